@@ -1,0 +1,95 @@
+package reducer
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/lineage-node/lineage-node/events"
+)
+
+// Store is the set of tables that make up one state.
+type Store struct {
+	tables []table // by name
+	writes []Change
+	facts  Facts
+}
+
+// table is a [Table] without its row type.
+type table interface {
+	tableName() string
+	Len() int
+	each(yield func(string, Row) bool)
+	restore(key string, facts map[string]string) error
+	copyFrom(table)
+}
+
+// Change is what one record did to one entity. Before or After is nil where it did not exist.
+// Both point to stored rows, which must not be modified.
+type Change struct {
+	Table, Key    string
+	Before, After Row
+	// Digest stands for the facts of After.
+	Digest int64
+}
+
+// Entity is a row as a head holds it.
+type Entity struct {
+	Table string            `json:"table"`
+	Key   string            `json:"key"`
+	Facts map[string]string `json:"facts"`
+}
+
+func (s *Store) add(t table) {
+	s.tables = append(s.tables, t)
+	slices.SortFunc(s.tables, func(a, b table) int { return strings.Compare(a.tableName(), b.tableName()) })
+}
+
+func (s *Store) note(c Change) { s.writes = append(s.writes, c) }
+
+func compareChanges(a, b Change) int {
+	return cmp.Or(strings.Compare(a.Table, b.Table), strings.Compare(a.Key, b.Key))
+}
+
+// settle appends the net effect of the writes since it last ran. Evidence must not depend on how
+// a rule is written, so repeated writes count once and a write that changes no fact not at all.
+func (s *Store) settle(changes []Change) []Change {
+	slices.SortStableFunc(s.writes, compareChanges)
+	changes = slices.Grow(changes, len(s.writes))
+	for i := 0; i < len(s.writes); i++ {
+		net := s.writes[i]
+		for i+1 < len(s.writes) && compareChanges(net, s.writes[i+1]) == 0 {
+			i++
+			net.After = s.writes[i].After
+		}
+		if net.Digest = s.facts.digest(net.After); net.Digest != s.facts.digest(net.Before) {
+			changes = append(changes, net)
+		}
+	}
+	clear(s.writes)
+	s.writes = s.writes[:0]
+	return changes
+}
+
+func (s *Store) entities() iter.Seq[Entity] {
+	return func(yield func(Entity) bool) {
+		more := true
+		for i := 0; more && i < len(s.tables); i++ {
+			s.tables[i].each(func(key string, row Row) bool {
+				more = yield(Entity{s.tables[i].tableName(), key, FactsOf(row)})
+				return more
+			})
+		}
+	}
+}
+
+func (s *Store) restore(e Entity) error {
+	for _, t := range s.tables {
+		if t.tableName() == e.Table {
+			return t.restore(e.Key, e.Facts)
+		}
+	}
+	return fmt.Errorf("table %q is %w", e.Table, events.ErrUnknown)
+}
