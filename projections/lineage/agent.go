@@ -1,0 +1,164 @@
+package lineage
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/lineage-node/lineage-node/events"
+	"github.com/lineage-node/lineage-node/reducer"
+)
+
+// Resolution says how an agent's parent is known.
+type Resolution string
+
+// The resolutions. The first three are exact; the others are guesses that evidence may undo.
+const (
+	// Native is a root, which has no parent.
+	Native Resolution = "native"
+	// Transcript comes from the host's own file about the agent.
+	Transcript Resolution = "transcript"
+	// Confirmed means that the host named the child in a hook of its parent.
+	Confirmed Resolution = "confirmed"
+	// Registry means that only one parent had a spawn open.
+	Registry Resolution = "registry"
+	// Inferred means that only one announced child had yet to speak.
+	Inferred Resolution = "inferred"
+)
+
+func (r Resolution) exact() bool { return r == Native || r == Transcript || r == Confirmed }
+
+// Agent is one conversation.
+type Agent struct {
+	Conversation string
+	// Placed is set once Root and Depth are known. An unplaced agent may already have a Root
+	// that its host named, or a Parent that is itself unplaced.
+	Placed bool
+	Root   string
+	Parent string
+	Depth  int
+	// Edge says how Parent is known.
+	Edge Resolution
+	// StatedDepth comes from evidence. It places an agent whose parent was never seen.
+	StatedDepth int
+
+	// SpawnCall is the parent's call that started it. SpawnGuessed means that it may have been
+	// another call of the same parent.
+	SpawnCall    string
+	SpawnGuessed bool
+	// Handle is the id under which the host announced it before it spoke.
+	Handle   string
+	Path     string
+	Parallel bool
+
+	Host, Machine, Session, Generation   string
+	Type, Name                           string
+	Workspace, Repository, Branch, Scope string
+
+	// Since is the position of the first record that told of it.
+	Since uint64
+	// Spoke is set by its own first hook.
+	Spoke                            bool
+	StartedAt, LastSeenAt, StoppedAt events.Time
+}
+
+// Facts implements [reducer.Row].
+func (a *Agent) Facts(f *reducer.Facts) {
+	f.String("conversation", &a.Conversation)
+	f.Bool("placed", &a.Placed)
+	f.String("root", &a.Root)
+	f.String("parent", &a.Parent)
+	f.Int("depth", &a.Depth)
+	f.String("edge", (*string)(&a.Edge))
+	f.Int("statedDepth", &a.StatedDepth)
+	f.String("spawnCall", &a.SpawnCall)
+	f.Bool("spawnGuessed", &a.SpawnGuessed)
+	f.String("handle", &a.Handle)
+	f.String("path", &a.Path)
+	f.Bool("parallel", &a.Parallel)
+	f.String("host", &a.Host)
+	f.String("machine", &a.Machine)
+	f.String("session", &a.Session)
+	f.String("generation", &a.Generation)
+	f.String("type", &a.Type)
+	f.String("name", &a.Name)
+	f.String("workspace", &a.Workspace)
+	f.String("repository", &a.Repository)
+	f.String("branch", &a.Branch)
+	f.String("scope", &a.Scope)
+	f.Position("since", &a.Since)
+	f.Bool("spoke", &a.Spoke)
+	f.Time("startedAt", &a.StartedAt)
+	f.Time("lastSeenAt", &a.LastSeenAt)
+	f.Time("stoppedAt", &a.StoppedAt)
+}
+
+// IsRoot reports whether the agent heads a tree.
+func (a *Agent) IsRoot() bool { return a.Edge == Native }
+
+// Label tells agents apart for people: a subagent's name, or a root's folder and branch.
+func (a *Agent) Label() string {
+	if !a.IsRoot() {
+		return a.Name
+	}
+	folder := a.Workspace[strings.LastIndexByte(a.Workspace, '/')+1:]
+	if a.Branch == "" {
+		return folder
+	}
+	return folder + "@" + a.Branch
+}
+
+// Principal gives every axis that the tree holds for the agent.
+func (a *Agent) Principal() events.Principal {
+	p := events.Principal{Host: a.Host, Session: a.Session, Workspace: a.Workspace, Machine: a.Machine}
+	if a.Placed {
+		p.Lineage = &events.Lineage{Conversation: a.Conversation, Root: a.Root}
+	}
+	return p
+}
+
+func (a *Agent) stopped() bool { return a.StoppedAt != 0 }
+
+// announced reports whether the agent still stands under its handle, not having spoken.
+func (a *Agent) announced() bool { return a.Handle != "" && a.Handle == a.Conversation }
+
+// project groups the roots that are each other's peers.
+func (a *Agent) project() string {
+	if a.Repository != "" || a.Workspace == "" {
+		return a.Repository
+	}
+	return pair(a.Machine, a.Workspace)
+}
+
+// mentioned is a new agent that h tells of, assumed to work where the speaker does.
+func mentioned(conversation string, h hook) Agent {
+	return Agent{
+		Conversation: conversation, Root: h.Root, Host: h.Host, Machine: h.Machine, Session: h.Session,
+		Workspace: h.Workspace, Repository: h.Repository, Branch: h.Branch, Scope: h.Scope,
+		Since: h.position, StartedAt: h.ObservedAt, LastSeenAt: h.ObservedAt,
+	}
+}
+
+// notice records that the speaker of h has been heard.
+func (t *Tree) notice(h hook, a Agent, known bool) {
+	if !known {
+		a = mentioned(h.Conversation, h)
+	}
+	if !h.isStop() && !h.before(a.StoppedAt) {
+		a.StoppedAt = 0
+	}
+	if !a.Spoke || !h.before(a.LastSeenAt) {
+		a.LastSeenAt = h.ObservedAt
+		a.Host, a.Machine, a.Session = h.Host, h.Machine, h.Session
+		a.Generation = cmp.Or(h.Generation, a.Generation)
+		a.Scope = cmp.Or(h.Scope, a.Scope)
+		if h.Workspace != "" {
+			a.Workspace, a.Repository, a.Branch = h.Workspace, h.Repository, h.Branch
+		}
+	}
+	a.StartedAt = min(a.StartedAt, h.ObservedAt)
+	a.Type = cmp.Or(h.AgentType, a.Type)
+	a.Spoke = true
+	t.put(a)
+}
+
+func (t *Tree) put(a Agent) { t.agents.Put(a.Conversation, a) }

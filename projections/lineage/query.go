@@ -1,0 +1,156 @@
+package lineage
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/lineage-node/lineage-node/events"
+)
+
+// State is an agent's liveness at the time of a query.
+type State string
+
+// The states. Stale and stopped agents still resolve and can be addressed, but are nobody's peers.
+const (
+	Live    State = "live"
+	Stale   State = "stale"
+	Stopped State = "stopped"
+)
+
+// StaleAfter is how long an agent stays live with no hook from itself or a descendant.
+const StaleAfter = 30 * events.Minute
+
+// Agent looks up a conversation, placed or not.
+func (t *Tree) Agent(conversation string) (Agent, bool) { return t.agents.Get(conversation) }
+
+// Prefixed yields the agents whose conversation begins with prefix, by id.
+func (t *Tree) Prefixed(prefix string) iter.Seq2[string, Agent] { return t.agents.Prefixed(prefix) }
+
+// Members yields every agent under a root, whatever its state, by start.
+func (t *Tree) Members(root string) iter.Seq[Agent] { return t.byRoot.Rows(root) }
+
+// Len counts the agents.
+func (t *Tree) Len() int { return t.agents.Len() }
+
+// Speaker returns the agent that sent h. It is unplaced if the tree contradicts the hook.
+func (t *Tree) Speaker(h *events.Hook) Agent {
+	a, _ := t.agents.Get(h.Conversation)
+	a.Placed = a.Placed && (h.Root == "" || h.Root == a.Root)
+	a.Conversation, a.Host, a.Machine, a.Session = h.Conversation, h.Host, h.Machine, h.Session
+	a.Workspace, a.Repository, a.Branch, a.Generation = h.Workspace, h.Repository, h.Branch, h.Generation
+	return a
+}
+
+// Resolution says how well a placed agent's place is known. It is [Confirmed] only if no edge
+// above it is a guess.
+func (t *Tree) Resolution(a Agent) Resolution {
+	if a.Edge != Confirmed {
+		return a.Edge
+	}
+	for known := true; known && !a.IsRoot(); a, known = t.agents.Get(a.Parent) {
+		if !a.Edge.exact() {
+			return a.Edge
+		}
+	}
+	return Confirmed
+}
+
+// State gives the liveness of a at the time now.
+func (t *Tree) State(a Agent, now events.Time) State {
+	return state(a, !a.stopped() && t.activeSince(a, now-StaleAfter+1))
+}
+
+func state(a Agent, active bool) State {
+	switch {
+	case a.stopped():
+		return Stopped
+	case active:
+		return Live
+	default:
+		return Stale
+	}
+}
+
+func (t *Tree) activeSince(a Agent, since events.Time) bool {
+	if a.LastSeenAt >= since {
+		return true
+	}
+	for child := range t.byParent.Rows(a.Conversation) {
+		if t.activeSince(child, since) {
+			return true
+		}
+	}
+	return false
+}
+
+// heardSince is activeSince for all agents in one pass.
+func (t *Tree) heardSince(since events.Time) map[string]bool {
+	heard := map[string]bool{}
+	for _, a := range t.agents.Prefixed("") {
+		if a.LastSeenAt >= since {
+			t.markUpwards(heard, a)
+		}
+	}
+	return heard
+}
+
+func (t *Tree) markUpwards(marked map[string]bool, a Agent) {
+	for known := true; known && !marked[a.Conversation]; a, known = t.agents.Get(a.Parent) {
+		marked[a.Conversation] = true
+	}
+}
+
+// Siblings lists every other live agent under the same root, at any depth, the root included.
+func (t *Tree) Siblings(a Agent, now events.Time) []Agent {
+	return t.livePeers(t.openByTree.Rows(a.Root), a.Conversation, now)
+}
+
+// Children lists the live direct children.
+func (t *Tree) Children(a Agent, now events.Time) []Agent {
+	return t.livePeers(t.byParent.Rows(a.Conversation), a.Conversation, now)
+}
+
+// Roots lists the live roots of other trees in the same repository, else the same workspace.
+func (t *Tree) Roots(a Agent, now events.Time) []Agent {
+	if a.project() == "" {
+		return nil
+	}
+	return t.livePeers(t.openRoots.Rows(a.project()), a.Root, now)
+}
+
+func (t *Tree) livePeers(candidates iter.Seq[Agent], except string, now events.Time) (peers []Agent) {
+	for a := range candidates {
+		if a.Conversation != except && a.Placed && t.State(a, now) == Live {
+			peers = append(peers, a)
+		}
+	}
+	return peers
+}
+
+// Listed is an agent with its liveness.
+type Listed struct {
+	Agent
+	State State
+}
+
+// List returns agents by start, then id: all of them, or the live ones and their ancestors.
+func (t *Tree) List(all bool, now events.Time) []Listed {
+	heard, shown := t.heardSince(now-StaleAfter+1), map[string]bool{}
+	for _, a := range t.agents.Prefixed("") {
+		if !all && heard[a.Conversation] && !a.stopped() {
+			t.markUpwards(shown, a)
+		}
+	}
+	var list []Listed
+	for _, a := range t.agents.Prefixed("") {
+		if all || shown[a.Conversation] {
+			list = append(list, Listed{a, state(a, heard[a.Conversation])})
+		}
+	}
+	slices.SortFunc(list, func(a, b Listed) int {
+		return cmp.Or(cmp.Compare(a.StartedAt, b.StartedAt), strings.Compare(a.Conversation, b.Conversation))
+	})
+	return list
+}

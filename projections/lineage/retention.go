@@ -1,0 +1,46 @@
+package lineage
+
+import (
+	"slices"
+
+	"github.com/lineage-node/lineage-node/events"
+)
+
+// Silent lists the conversations from which nothing has been heard since cutoff, nor from any
+// descendant. Descendants come before their ancestors.
+func (t *Tree) Silent(cutoff events.Time) []string {
+	var silent []Agent
+	heard := t.heardSince(cutoff)
+	for _, a := range t.agents.Prefixed("") {
+		if !heard[a.Conversation] {
+			silent = append(silent, a)
+		}
+	}
+	slices.SortStableFunc(silent, func(a, b Agent) int { return b.Depth - a.Depth })
+	conversations := make([]string, len(silent))
+	for i, a := range silent {
+		conversations[i] = a.Conversation
+	}
+	// Some speakers, such as a stray stop, never became agents.
+	for conversation, r := range t.recent.Prefixed("") {
+		if _, known := t.agents.Get(conversation); !known && r.HeardAt < cutoff {
+			conversations = append(conversations, conversation)
+		}
+	}
+	return conversations
+}
+
+func (t *Tree) forget(conversations []string, cutoff events.Time) {
+	for _, conversation := range conversations {
+		a, known := t.agents.Get(conversation)
+		if r, _ := t.recent.Get(conversation); known && t.activeSince(a, cutoff) || !known && r.HeardAt >= cutoff {
+			continue
+		}
+		t.agents.Delete(conversation)
+		t.recent.Delete(conversation)
+		owned := pair(conversation, "")
+		t.history.DeletePrefixed(owned)
+		t.calls.DeletePrefixed(owned)
+		t.spawns.DeletePrefixed(owned)
+	}
+}

@@ -1,0 +1,138 @@
+// Package lineage folds hooks into the tree of conversations: who spawned whom, and who is live.
+//
+// The rules know no host by name. They rest on what a hook says: whether it names its root, and
+// what evidence it carries. Evidence beats a guess, and without either an agent stays unplaced.
+package lineage
+
+import (
+	"strings"
+
+	"github.com/lineage-node/lineage-node/events"
+	"github.com/lineage-node/lineage-node/reducer"
+)
+
+// Name is the projection's name in records and heads.
+const Name = "lineage"
+
+// Definition returns the projection with every version of its rules.
+func Definition() reducer.Definition[*Tree, reducer.Input] {
+	return reducer.Definition[*Tree, reducer.Input]{
+		Name:  Name,
+		Open:  open,
+		Rules: []reducer.Rule[*Tree, reducer.Input]{(*Tree).apply},
+	}
+}
+
+// The statuses of a hook's outcome. A hook that was simply folded has none.
+const (
+	Duplicate = "duplicate"
+	// Resumed is the start of an agent that has run before.
+	Resumed = "resumed"
+)
+
+// Tree is the state of the projection.
+type Tree struct {
+	agents     *reducer.Table[Agent]
+	byRoot     *reducer.Index[Agent]
+	byParent   *reducer.Index[Agent]
+	byHandle   *reducer.Index[Agent]
+	awaiting   *reducer.Index[Agent]
+	openRoots  *reducer.Index[Agent]
+	openByTree *reducer.Index[Agent]
+
+	calls     *reducer.Table[Call]
+	callsOf   *reducer.Index[Call]
+	mcpCalls  *reducer.Index[Call]
+	spawns    *reducer.Table[spawn]
+	spawnsOf  *reducer.Index[spawn]
+	spawnByID *reducer.Index[spawn]
+
+	recent  *reducer.Table[recent]
+	history *reducer.Table[bucket]
+	counts  *reducer.Table[Counts]
+}
+
+// everyone is the group of an index that has only one.
+const everyone = ""
+
+func open(store *reducer.Store) *Tree {
+	t := &Tree{
+		agents:  reducer.NewTable[Agent](store, "agent"),
+		calls:   reducer.NewTable[Call](store, "call"),
+		spawns:  reducer.NewTable[spawn](store, "spawn"),
+		recent:  reducer.NewTable[recent](store, "recent"),
+		history: reducer.NewTable[bucket](store, "history"),
+		counts:  reducer.NewTable[Counts](store, "counts"),
+	}
+	byStart := func(group func(*Agent) (string, bool)) *reducer.Index[Agent] {
+		return t.agents.Index(func(a *Agent) (string, int64, bool) {
+			name, listed := group(a)
+			return name, int64(a.StartedAt), listed
+		})
+	}
+	t.byRoot = byStart(func(a *Agent) (string, bool) { return a.Root, a.Root != "" })
+	t.byParent = byStart(func(a *Agent) (string, bool) { return a.Parent, a.Parent != "" })
+	t.byHandle = byStart(func(a *Agent) (string, bool) { return a.Handle, a.Handle != "" })
+	t.awaiting = byStart(func(a *Agent) (string, bool) { return everyone, a.announced() && !a.stopped() })
+	t.openRoots = byStart(func(a *Agent) (string, bool) { return a.project(), a.IsRoot() && !a.stopped() })
+	t.openByTree = byStart(func(a *Agent) (string, bool) { return a.Root, a.Placed && !a.stopped() })
+
+	t.callsOf = t.calls.Index(func(c *Call) (string, int64, bool) { return c.Conversation, int64(c.OpenedAt), true })
+	t.mcpCalls = t.calls.Index(func(c *Call) (string, int64, bool) {
+		return everyone, int64(c.OpenedAt), strings.HasPrefix(c.Tool, "mcp__") || strings.HasPrefix(c.Tool, "MCP:")
+	})
+	t.spawnsOf = t.spawns.Index(func(s *spawn) (string, int64, bool) { return s.Root, int64(s.OpenedAt), true })
+	t.spawnByID = t.spawns.Index(func(s *spawn) (string, int64, bool) { return s.CallID, 0, true })
+	return t
+}
+
+func (t *Tree) apply(in reducer.Input) reducer.Outcome {
+	switch body := in.Body.(type) {
+	case *events.Hook:
+		if t.repeats(body) {
+			t.count(func(c *Counts) { c.Duplicate++ })
+			return reducer.Outcome{Status: Duplicate}
+		}
+		t.count(func(c *Counts) { c.Folded++ })
+		return t.hear(hook{body, in.Position})
+	case *events.Rejected:
+		if t.repeats(&events.Hook{ID: body.ID, Via: body.Via, ObservedAt: in.At}) {
+			t.count(func(c *Counts) { c.Duplicate++ })
+			return reducer.Outcome{Status: Duplicate}
+		}
+		t.count(func(c *Counts) { c.Rejected++; c.LastRejection, c.LastRejectedAt = body.Reason, in.At })
+	case *events.Swept:
+		t.forget(body.Conversations, body.CutoffAt)
+	}
+	return reducer.Outcome{}
+}
+
+// hook is a hook at its place in the journal.
+type hook struct {
+	*events.Hook
+	position uint64
+}
+
+// hear folds a hook that is no duplicate.
+func (t *Tree) hear(h hook) (outcome reducer.Outcome) {
+	before, known := t.agents.Get(h.Conversation)
+	if !known && (h.Kind == events.SessionEnd || h.Kind == events.AgentStop && h.Origin == nil) {
+		return outcome
+	}
+	if h.Kind == events.AgentStart && (before.Spoke || before.stopped()) {
+		outcome.Status = Resumed
+	}
+	t.notice(h, before, known)
+	if h.Root != "" {
+		t.placeUnderNamedRoot(h, h.Kind == events.AgentStart && outcome.Status != Resumed)
+	} else {
+		t.placeWithoutRoot(h)
+	}
+	t.trackCalls(h)
+	t.trackSpawns(h)
+	t.trackStops(h)
+	return outcome
+}
+
+// pair joins two ids into a key. Ids hold no NUL.
+func pair(a, b string) string { return a + "\x00" + b }

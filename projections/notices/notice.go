@@ -1,0 +1,135 @@
+package notices
+
+import (
+	"github.com/lineage-node/lineage-node/events"
+	"github.com/lineage-node/lineage-node/reducer"
+)
+
+// State is how far a notice has come. There is no "delivered": that a notice was put in an
+// answer is the most that anyone but its recipient can know.
+type State string
+
+// The states of a notice.
+const (
+	Pending      State = "pending"
+	Attempted    State = "attempted"
+	Acknowledged State = "acknowledged"
+	Expired      State = "expired"
+	Withdrawn    State = "withdrawn"
+	Unavailable  State = "unavailable"
+)
+
+// Notice is a published notice and what has become of it. Fields that were absent from its
+// record stay absent; the methods give their meaning.
+type Notice struct {
+	ID                 string
+	Recipient          events.Recipient
+	Machine            string
+	Text               string
+	Audience, Priority string
+	RetryBudget        int
+	Publisher          events.Publisher
+	ExcludePublisher   bool
+	ReplyTo, DedupeKey string
+	Position           uint64
+	CreatedAt          events.Time
+	DueAt, ExpiresAt   events.Time
+	State              State
+	Attempts           int
+	HoldsDedupeKey     bool
+	// FinishedAt is when the notice could no longer reach anyone: its outcome, or the attempt
+	// that spent its budget.
+	FinishedAt events.Time
+}
+
+// Facts implements [reducer.Row].
+func (n *Notice) Facts(f *reducer.Facts) {
+	f.String("id", &n.ID)
+	f.String("recipient.host", &n.Recipient.Host)
+	f.String("recipient.session", &n.Recipient.Session)
+	f.String("recipient.workspace", &n.Recipient.Workspace)
+	f.String("recipient.actor", &n.Recipient.Actor)
+	f.String("recipient.conversation", &n.Recipient.Conversation)
+	f.String("recipient.root", &n.Recipient.Root)
+	f.String("machine", &n.Machine)
+	f.String("text", &n.Text)
+	f.String("audience", &n.Audience)
+	f.String("priority", &n.Priority)
+	f.Int("retryBudget", &n.RetryBudget)
+	f.String("publisher.actor", &n.Publisher.Actor)
+	f.String("publisher.conversation", &n.Publisher.Conversation)
+	f.String("publisher.label", &n.Publisher.Label)
+	f.String("publisher.plugin", &n.Publisher.Plugin)
+	f.Bool("excludePublisher", &n.ExcludePublisher)
+	f.String("replyTo", &n.ReplyTo)
+	f.String("dedupeKey", &n.DedupeKey)
+	f.Position("position", &n.Position)
+	f.Time("createdAt", &n.CreatedAt)
+	f.Time("dueAt", &n.DueAt)
+	f.Time("expiresAt", &n.ExpiresAt)
+	f.String("state", (*string)(&n.State))
+	f.Int("attempts", &n.Attempts)
+	f.Bool("holdsDedupeKey", &n.HoldsDedupeKey)
+	f.Time("finishedAt", &n.FinishedAt)
+}
+
+// Finished reports whether the notice can no longer reach anyone.
+func (n *Notice) Finished() bool { return n.FinishedAt != 0 }
+
+// Each reports whether every matching conversation has its own receipt and budget.
+func (n *Notice) Each() bool { return n.Audience == "each" }
+
+// Budget is how often the notice may be attempted: in all, or for each conversation.
+func (n *Notice) Budget() int { return max(n.RetryBudget, 1) }
+
+// Overdue reports whether the notice has expired at the given time without a sweep saying so yet.
+func (n *Notice) Overdue(at events.Time) bool {
+	return !n.Finished() && n.ExpiresAt != 0 && n.ExpiresAt <= at
+}
+
+func (n *Notice) urgency() int {
+	switch n.Priority {
+	case "high":
+		return 1
+	case "low":
+		return -1
+	default:
+		return 0
+	}
+}
+
+func (n *Notice) dedupeGroup() string {
+	return pair(pair(axesOf(n.Recipient).key(), n.Machine), n.DedupeKey)
+}
+
+// Receipt is what one conversation has had of a notice. Callers without lineage share the
+// conversation "".
+type Receipt struct {
+	Notice, Conversation                  string
+	Attempts                              int
+	AttemptedAt, AcknowledgedAt, DeniedAt events.Time
+}
+
+// Facts implements [reducer.Row].
+func (r *Receipt) Facts(f *reducer.Facts) {
+	f.String("notice", &r.Notice)
+	f.String("conversation", &r.Conversation)
+	f.Int("attempts", &r.Attempts)
+	f.Time("attemptedAt", &r.AttemptedAt)
+	f.Time("acknowledgedAt", &r.AcknowledgedAt)
+	f.Time("deniedAt", &r.DeniedAt)
+}
+
+func (l *Ledger) receipt(notice, conversation string) Receipt {
+	r, _ := l.receipts.Get(pair(notice, conversation))
+	r.Notice, r.Conversation = notice, conversation
+	return r
+}
+
+func (l *Ledger) putReceipt(r Receipt) {
+	if key := pair(r.Notice, r.Conversation); r == (Receipt{Notice: r.Notice, Conversation: r.Conversation}) {
+		l.receipts.Delete(key)
+	} else {
+		l.receipts.Put(key, r)
+	}
+}
