@@ -1,0 +1,50 @@
+package api
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// HookReply answers a hook.
+type HookReply struct {
+	Position uint64 `json:"position"`
+	// Lineage is the speaker's own chain, without peers.
+	Lineage Observed[Lineage] `json:"lineage"`
+	Notices []Notice          `json:"notices"`
+	// Answer is what to print for the host.
+	Answer json.RawMessage `json:"answer"`
+}
+
+// Status describes a node.
+type Status struct {
+	Ready bool `json:"ready"`
+	// Problem says why it is not ready.
+	Problem  *Error   `json:"problem,omitempty"`
+	Position uint64   `json:"position"`
+	Versions Versions `json:"versions"`
+	Hooks    Hooks    `json:"hooks"`
+	Journal  string   `json:"journal,omitempty"`
+	// Agents and Notices count what the head holds, in any state.
+	Agents  int `json:"agents"`
+	Notices int `json:"notices"`
+	// Release is the version of the running program.
+	Release   string    `json:"release,omitempty"`
+	StartedAt time.Time `json:"startedAt,omitzero"`
+}
+
+// Versions names the version of each projection's rules.
+type Versions struct {
+	Lineage int `json:"lineage"`
+	Notices int `json:"notices"`
+}
+
+// Hooks says what became of every hook.
+type Hooks struct {
+	Folded    int `json:"folded"`
+	Duplicate int `json:"duplicate"`
+	Rejected  int `json:"rejected"`
+	// Dropped counts the hooks that found this machine's spool full.
+	Dropped        int       `json:"dropped,omitempty"`
+	LastRejection  string    `json:"lastRejection,omitempty"`
+	LastRejectedAt time.Time `json:"lastRejectedAt,omitzero"`
+}

@@ -1,0 +1,203 @@
+package api
+
+import "time"
+
+// Recipient names one or more axes, all of which must match. Axes are literal, never prefixes.
+type Recipient struct {
+	Host    string `json:"host,omitempty"`
+	Session string `json:"session,omitempty"`
+	// Workspace is the top of a worktree, else a working directory, on the publisher's machine.
+	Workspace string `json:"workspace,omitempty"`
+	// Actor is an authenticated client. Hooks have none.
+	Actor        string `json:"actor,omitempty"`
+	Conversation string `json:"conversation,omitempty"`
+	Root         string `json:"root,omitempty"`
+}
+
+// Notice is a message for one conversation or many.
+type Notice struct {
+	ID string `json:"id"`
+	// State is pending, attempted, acknowledged, expired, withdrawn or unavailable.
+	State     string    `json:"state"`
+	Recipient Recipient `json:"recipient"`
+	// Machine is where the recipient's workspace lies.
+	Machine string `json:"machine,omitempty"`
+	// Audience is "first" (matching callers share one budget) or "each" (every one has its own).
+	Audience         string    `json:"audience"`
+	Text             string    `json:"text"`
+	Priority         string    `json:"priority"`
+	RetryBudget      int       `json:"retryBudget,omitempty"`
+	Publisher        Publisher `json:"publisher,omitzero"`
+	ExcludePublisher bool      `json:"excludePublisher,omitempty"`
+	ReplyTo          string    `json:"replyTo,omitempty"`
+	DedupeKey        string    `json:"dedupeKey,omitempty"`
+	Position         uint64    `json:"position"`
+	CreatedAt        time.Time `json:"createdAt"`
+	NotBefore        time.Time `json:"notBefore,omitzero"`
+	ExpiresAt        time.Time `json:"expiresAt,omitzero"`
+	// FinishedAt is when it could no longer reach anyone.
+	FinishedAt time.Time `json:"finishedAt,omitzero"`
+	Receipts   []Receipt `json:"receipts"`
+}
+
+// Publisher says who sent a notice. Actor is authenticated; Conversation is that actor's claim.
+type Publisher struct {
+	Actor        string `json:"actor,omitempty"`
+	Conversation string `json:"conversation,omitempty"`
+	Label        string `json:"label,omitempty"`
+	Plugin       string `json:"plugin,omitempty"`
+}
+
+// Receipt is what one conversation has had of a notice.
+type Receipt struct {
+	// Conversation is absent for callers without lineage.
+	Conversation   string    `json:"conversation,omitempty"`
+	Attempts       int       `json:"attempts,omitempty"`
+	AttemptedAt    time.Time `json:"attemptedAt,omitzero"`
+	AcknowledgedAt time.Time `json:"acknowledgedAt,omitzero"`
+	DeniedAt       time.Time `json:"deniedAt,omitzero"`
+}
+
+// Caller says for whom a request is made. The actor cannot be claimed: it is the NATS user.
+type Caller struct {
+	// As is a conversation, with all the axes that the tree holds for it. Without it the caller
+	// has no lineage, and only the axes below.
+	As        string `json:"as,omitempty"`
+	Host      string `json:"host,omitempty"`
+	Session   string `json:"session,omitempty"`
+	Workspace string `json:"workspace,omitempty"`
+	// Prefix lets As, and the ids of existing notices, be the unique beginning of an id.
+	Prefix bool `json:"prefix,omitempty"`
+}
+
+// PublishRequest stores a notice. It needs Text, and one of Recipient, To and ReplyTo.
+type PublishRequest struct {
+	Recipient Recipient `json:"recipient,omitzero"`
+	// To is a label, an id or its beginning, or, relative to As, one of parent, children,
+	// siblings and tree. It is resolved to literal axes when the notice is published.
+	To string `json:"to,omitempty"`
+	// ReplyTo is the notice that this one answers. Its publisher is the default recipient.
+	ReplyTo string `json:"replyTo,omitempty"`
+	Text    string `json:"text"`
+	// As is the publishing conversation.
+	As string `json:"as,omitempty"`
+	// Prefix lets As and ReplyTo be the unique beginning of an id.
+	Prefix bool `json:"prefix,omitempty"`
+	// Plugin names the publishing plugin in the notice's frame.
+	Plugin string `json:"plugin,omitempty"`
+	// Machine is where the recipient's workspace lies. The default is the publisher's machine.
+	Machine string `json:"machine,omitempty"`
+	// Audience defaults to "each" for a root without a conversation, else to "first".
+	Audience         string `json:"audience,omitempty"`
+	ExcludePublisher bool   `json:"excludePublisher,omitempty"`
+	// Priority is low, normal (the default) or high, in any letter case.
+	Priority string `json:"priority,omitempty"`
+	// RetryBudget is how often it may be shown. The default is once.
+	RetryBudget *int `json:"retryBudget,omitempty"`
+	// ExpiresIn, such as "90s", "2h" or "1d", or else ExpiresAt, replaces [DefaultExpiry].
+	ExpiresIn string    `json:"expiresIn,omitempty"`
+	ExpiresAt time.Time `json:"expiresAt,omitzero"`
+	// Delay, or else NotBefore, holds it back until then.
+	Delay     string    `json:"delay,omitempty"`
+	NotBefore time.Time `json:"notBefore,omitzero"`
+	// DedupeKey lets an unfinished notice with the same key and recipient stand in for this one.
+	DedupeKey string `json:"dedupeKey,omitempty"`
+	// IdempotencyKey makes a retry return the first notice.
+	IdempotencyKey string `json:"idempotencyKey,omitempty"`
+}
+
+// PublishReply is the stored notice, or the earlier one that stands in for it.
+type PublishReply struct {
+	Notice  Notice `json:"notice"`
+	Deduped bool   `json:"deduped"`
+	// Notices lists them all when To named several agents. Notice is the first.
+	Notices []Notice `json:"notices,omitempty"`
+	// Redacted names the kinds of secret that were taken out of the text.
+	Redacted []string `json:"redacted,omitempty"`
+	// Warnings says which recipients are unknown, stale or stopped.
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// AdmitRequest spends what is due for a caller.
+type AdmitRequest struct {
+	Caller
+	// InvocationID makes a retry return the same notices.
+	InvocationID string `json:"invocationId,omitempty"`
+	// Cursor is the Next of the previous page.
+	Cursor string `json:"cursor,omitempty"`
+}
+
+// InboxRequest lists what is pending for a caller, and spends nothing.
+type InboxRequest struct {
+	Caller
+	// Wait, such as "20s", holds back an empty reply for up to [MaxWait].
+	Wait string `json:"wait,omitempty"`
+	// Cursor is the Next of the previous page.
+	Cursor string `json:"cursor,omitempty"`
+}
+
+// ListRequest lists notices in the order of publication. Every filter given must hold.
+type ListRequest struct {
+	State string `json:"state,omitempty"`
+	// Recipient keeps the notices that name these axes.
+	Recipient Recipient `json:"recipient,omitzero"`
+	// Publisher is a conversation, an actor or a plugin.
+	Publisher string `json:"publisher,omitempty"`
+	// Prefix lets the conversations in the filters be the unique beginning of an id.
+	Prefix bool `json:"prefix,omitempty"`
+	// Limit bounds a page.
+	Limit int `json:"limit,omitempty"`
+	// Cursor is the Next of the previous page.
+	Cursor string `json:"cursor,omitempty"`
+	// At looks back to a position of the journal.
+	At uint64 `json:"at,omitempty"`
+}
+
+// Notices is one page of notices.
+type Notices struct {
+	Notices []Notice `json:"notices"`
+	Next    string   `json:"next,omitempty"`
+}
+
+// NoticeRequest names one notice, to show, explain, acknowledge or withdraw.
+type NoticeRequest struct {
+	ID string `json:"id"`
+	// Caller is who acknowledges. For an explanation, As narrows the candidates to one.
+	Caller
+	// At looks back to a position of the journal.
+	At uint64 `json:"at,omitempty"`
+}
+
+// NoticeReply is one notice.
+type NoticeReply struct {
+	Notice Notice `json:"notice"`
+}
+
+// Why explains what has become of a notice.
+type Why struct {
+	Notice  Notice `json:"notice"`
+	Summary string `json:"summary"`
+	History []Step `json:"history"`
+	// Candidates are the agents that match, or come close.
+	Candidates []Candidate `json:"candidates"`
+	// More counts the candidates left out of a long list.
+	More int `json:"more,omitempty"`
+}
+
+// Step is one event in a notice's history.
+type Step struct {
+	At           time.Time `json:"at"`
+	Event        string    `json:"event"`
+	Conversation string    `json:"conversation,omitempty"`
+}
+
+// Candidate says how one agent stands to a notice.
+type Candidate struct {
+	Conversation string `json:"conversation"`
+	Label        string `json:"label,omitempty"`
+	// Reached is set if the notice was put in an answer to this agent, or acknowledged by it.
+	Reached bool `json:"reached"`
+	// Axis is the axis that does not match, if that is the reason.
+	Axis   string `json:"axis,omitempty"`
+	Reason string `json:"reason"`
+}

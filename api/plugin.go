@@ -1,0 +1,53 @@
+package api
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// PluginWrite is one write to a plugin's state. Package plugin makes them.
+type PluginWrite struct {
+	Plugin  string `json:"plugin"`
+	Version int    `json:"version"`
+	// Kind is absent for an event, else "upgrade" or "baseline".
+	Kind             string          `json:"kind,omitempty"`
+	Key              string          `json:"key,omitempty"`
+	ExpectedRevision *uint64         `json:"expectedRevision,omitempty"`
+	Body             json.RawMessage `json:"body,omitempty"`
+	// Digest is the writer's evidence of what the write does if it becomes revision DigestOf.
+	Digest   int64  `json:"digest,omitempty"`
+	DigestOf uint64 `json:"digestOf,omitempty"`
+}
+
+// PluginWritten is the revision that a write became, now or when its key was first used.
+type PluginWritten struct {
+	Revision uint64 `json:"revision"`
+	Replayed bool   `json:"replayed,omitempty"`
+}
+
+// PluginRead asks for the writes after a revision.
+type PluginRead struct {
+	Plugin string `json:"plugin"`
+	After  uint64 `json:"after,omitempty"`
+	// Journal reads the whole journal, for the writes that a baseline has replaced in the head.
+	Journal bool `json:"journal,omitempty"`
+	// Cursor is the Next of the previous page.
+	Cursor string `json:"cursor,omitempty"`
+}
+
+// PluginRevisions is one page of a plugin's writes.
+type PluginRevisions struct {
+	Revisions []PluginRevision `json:"revisions"`
+	Next      string           `json:"next,omitempty"`
+}
+
+// PluginRevision is an accepted write.
+type PluginRevision struct {
+	Revision uint64          `json:"revision"`
+	Version  int             `json:"version"`
+	Kind     string          `json:"kind,omitempty"`
+	Body     json.RawMessage `json:"body,omitempty"`
+	At       time.Time       `json:"at"`
+	// Digest is the writer's evidence, if it has any for this revision.
+	Digest int64 `json:"digest,omitempty"`
+}

@@ -1,0 +1,49 @@
+package api
+
+// The subjects that a node answers on.
+const (
+	// SubjectHook, followed by a host's name, takes that host's payload as it is and gives a
+	// [HookReply]. Without a reply subject the hook is folded and spends no notice.
+	SubjectHook = "lineage.v1.hook."
+	// SubjectForward and SubjectIngest take hooks that lineage-hook or ingest has reduced.
+	SubjectForward = "lineage.v1.forward"
+	SubjectIngest  = "lineage.v1.ingest"
+
+	SubjectStatus  = "lineage.v1.status"
+	SubjectTree    = "lineage.v1.tree"
+	SubjectLineage = "lineage.v1.lineage"
+	SubjectTrace   = "lineage.v1.trace"
+	SubjectWatch   = "lineage.v1.watch"
+
+	SubjectPublish  = "lineage.v1.notice.publish"
+	SubjectAdmit    = "lineage.v1.notice.admit"
+	SubjectInbox    = "lineage.v1.notice.inbox"
+	SubjectList     = "lineage.v1.notice.list"
+	SubjectShow     = "lineage.v1.notice.show"
+	SubjectAck      = "lineage.v1.notice.ack"
+	SubjectWithdraw = "lineage.v1.notice.withdraw"
+	SubjectWhy      = "lineage.v1.notice.why"
+
+	SubjectPluginWrite = "lineage.v1.plugin.write"
+	SubjectPluginRead  = "lineage.v1.plugin.read"
+
+	// SubjectSeal, SubjectHead and SubjectPacks hand out the journal to verify and export.
+	SubjectSeal  = "lineage.v1.journal.seal"
+	SubjectHead  = "lineage.v1.journal.head"
+	SubjectPacks = "lineage.v1.journal.packs"
+)
+
+// The subjects on which a node publishes each [Change] as it happens. A subscriber that must not
+// miss one asks [SubjectWatch] instead.
+const (
+	SubjectTreeChanges   = "lineage.changes.v1.tree"
+	SubjectNoticeChanges = "lineage.changes.v1.notices"
+)
+
+// The headers that a request may carry.
+const (
+	// HeaderEventID makes a hook safe to retry: the same id gets the same answer.
+	HeaderEventID = "Lineage-Event-Id"
+	// HeaderMachine names the machine on which the request's paths lie.
+	HeaderMachine = "Lineage-Machine"
+)
