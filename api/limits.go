@@ -28,6 +28,8 @@ const (
 	MaxUnfinished = 1000
 	// MaxRetryBudget bounds how often one notice may be shown to one caller.
 	MaxRetryBudget = 1000
+	// MaxPluginEventBytes bounds one event of a plugin's state.
+	MaxPluginEventBytes = 256 << 10
 	// MaxSpoolBytes bounds the hooks that wait for a node. Further ones are counted and dropped.
 	MaxSpoolBytes = 64 << 20
 

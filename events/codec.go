@@ -112,6 +112,19 @@ func Unpack(pack []byte) ([][]byte, error) {
 	return records, nil
 }
 
+// DecodePack reads the records of a journal message. With an error it returns those before the
+// one that it could not read.
+func DecodePack(pack []byte) ([]Entry, error) {
+	records, err := Unpack(pack)
+	entries := make([]Entry, len(records))
+	for i, record := range records {
+		if entries[i], err = Decode(record); err != nil {
+			return entries[:i], err
+		}
+	}
+	return entries, err
+}
+
 // Marshal encodes v as msgpack, naming fields by their json tags.
 func Marshal(v any) ([]byte, error) {
 	encoder := msgpack.GetEncoder()

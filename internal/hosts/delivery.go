@@ -27,6 +27,14 @@ func (d Delivery) Body() events.Body {
 	return d.Rejected
 }
 
+// Identity gives what tells a checked delivery from others. A rejection has no conversation.
+func (d Delivery) Identity() (conversation, eventID string, via events.Via) {
+	if d.Hook != nil {
+		return d.Hook.Conversation, d.Hook.ID, d.Hook.Via
+	}
+	return "", d.Rejected.ID, d.Rejected.Via
+}
+
 // Mark says that the delivery arrives after the fact.
 func (d Delivery) Mark(via events.Via) {
 	if d.Hook != nil {

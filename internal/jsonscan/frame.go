@@ -6,6 +6,7 @@ import "bytes"
 type Framer struct {
 	scanned  int
 	depth    int
+	deepest  int
 	inString bool
 }
 
@@ -28,6 +29,7 @@ func (f *Framer) End(data []byte) int {
 			f.inString = true
 		case '{', '[':
 			f.depth++
+			f.deepest = max(f.deepest, f.depth)
 		case '}', ']':
 			if f.depth--; f.depth <= 0 {
 				return f.scanned
@@ -70,4 +72,11 @@ func valueEnd(data []byte) int {
 		return -1
 	}
 	return end
+}
+
+// Depth is how deeply v nests.
+func (v Value) Depth() int {
+	var f Framer
+	f.End(v)
+	return f.deepest
 }

@@ -32,8 +32,8 @@ func (i *invocation) ids() []string {
 	return strings.FieldsFunc(i.Notices, func(r rune) bool { return r == 0 })
 }
 
-// Due lists what an admission for p would take at the given time: highest priority first, then
-// oldest. It looks only at p's own recipients, so notices for others cost nothing.
+// Due lists what an admission for p would take at the given time, in the order of
+// [ByUrgency]. It looks only at p's own recipients, so notices for others cost nothing.
 func (l *Ledger) Due(p events.Principal, at events.Time) (due []Notice) {
 	held := axesHeld(p)
 	for shape := range l.shapes.Groups() {
@@ -47,10 +47,13 @@ func (l *Ledger) Due(p events.Principal, at events.Time) (due []Notice) {
 			}
 		}
 	}
-	slices.SortFunc(due, func(a, b Notice) int {
-		return cmp.Or(cmp.Compare(b.urgency(), a.urgency()), cmp.Compare(a.Position, b.Position))
-	})
+	slices.SortFunc(due, ByUrgency)
 	return due
+}
+
+// ByUrgency orders notices by priority, then by age. Age is journal order, not a time.
+func ByUrgency(a, b Notice) int {
+	return cmp.Or(cmp.Compare(b.urgency(), a.urgency()), cmp.Compare(a.Position, b.Position))
 }
 
 // Answer returns the notices that an invocation took and how many it left waiting. A caller who

@@ -41,3 +41,8 @@ func (l *Ledger) Inbox(p events.Principal, at events.Time) []Notice {
 		return n.State != Pending
 	})
 }
+
+// Receipt looks up what one conversation has had of a notice.
+func (l *Ledger) Receipt(id, conversation string) (Receipt, bool) {
+	return l.receipts.Get(pair(id, conversation))
+}

@@ -1,0 +1,186 @@
+// Package daemon assembles a running node from its parts, and takes it apart in reverse order.
+package daemon
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net/url"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/internal/broker"
+	"github.com/lineage-node/lineage-node/internal/engine"
+	"github.com/lineage-node/lineage-node/internal/home"
+	"github.com/lineage-node/lineage-node/internal/journal"
+	"github.com/lineage-node/lineage-node/internal/node"
+	"github.com/lineage-node/lineage-node/internal/service"
+	"github.com/lineage-node/lineage-node/internal/spool"
+	"github.com/lineage-node/lineage-node/migrations"
+	"github.com/lineage-node/lineage-node/projections"
+)
+
+// Config describes a node. Only Home is needed.
+type Config struct {
+	Home home.Home
+	// NATSAddr and HTTPAddr are where to listen. The defaults are fixed loopback ports.
+	NATSAddr, HTTPAddr string
+	Extensions
+	// Rules, Now and Log default to the released rules, the system's clock and silence.
+	Rules *projections.Rules
+	Now   func() time.Time
+	Log   *slog.Logger
+}
+
+// Daemon is a running node.
+type Daemon struct {
+	Endpoint home.Endpoint
+
+	config  Config
+	machine string
+	local   broker.User
+	broker  *broker.Broker
+	engine  *engine.Engine
+	node    *node.Node
+	// answered is told of each request, for the metrics.
+	answered func(endpoint string, code api.Code, took time.Duration)
+	closers  []func() error
+}
+
+// Start returns once the node is ready and has written its endpoint file.
+func Start(ctx context.Context, config Config) (*Daemon, error) {
+	config.Rules = cmp.Or(config.Rules, new(migrations.Rules()))
+	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	if config.Now == nil {
+		config.Now = time.Now
+	}
+	d := &Daemon{config: config, machine: home.Machine(), Endpoint: home.Endpoint{PID: os.Getpid()}}
+	steps := []func(context.Context) error{
+		d.lockHome, d.startBroker, d.openJournal, d.mountPlugins, d.startWeb, d.startService, d.announce,
+	}
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return nil, errors.Join(err, d.Close())
+		}
+	}
+	return d, nil
+}
+
+// Wait returns when ctx ends, or with an error if the node cannot go on.
+func (d *Daemon) Wait(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return nil
+	case <-d.engine.Failed():
+		return d.engine.Failure()
+	}
+}
+
+// Close stops the node, once the requests under way have been answered.
+func (d *Daemon) Close() (err error) {
+	for _, closer := range slices.Backward(d.closers) {
+		err = errors.Join(err, closer())
+	}
+	d.closers = nil
+	return err
+}
+
+func (d *Daemon) onClose(closer func()) {
+	d.closers = append(d.closers, func() error { closer(); return nil })
+}
+
+// inBackground runs work until the node closes.
+func (d *Daemon) inBackground(work func(context.Context)) {
+	ctx, stop := context.WithCancel(context.Background())
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		work(ctx)
+	}()
+	d.onClose(func() { stop(); <-done })
+}
+
+func (d *Daemon) lockHome(context.Context) error {
+	unlock, err := journal.Lock(d.config.Home)
+	if err != nil {
+		return err
+	}
+	d.onClose(unlock)
+	d.config.Home.RemoveEndpoint() // left by a crash
+	return nil
+}
+
+func (d *Daemon) startBroker(context.Context) error {
+	listen, err := d.natsAddress()
+	if err != nil {
+		return err
+	}
+	if d.local, err = localUser(d.config.Home); err != nil {
+		return err
+	}
+	d.broker, err = broker.Start(broker.Config{StoreDir: d.config.Home.Store(), Listen: listen, Users: []broker.User{d.local}, Log: d.config.Log})
+	if err != nil {
+		return err
+	}
+	d.onClose(d.broker.Close)
+	address := url.URL{Scheme: "nats", User: url.UserPassword(d.local.Name, d.local.Password), Host: d.broker.Addr().String()}
+	d.Endpoint.NATSURL = address.String()
+	return nil
+}
+
+func (d *Daemon) openJournal(ctx context.Context) error {
+	conn, err := d.broker.JournalConn()
+	if err != nil {
+		return err
+	}
+	d.onClose(conn.Close)
+	stream, err := journal.Open(ctx, conn)
+	if err != nil {
+		return err
+	}
+	c := d.config
+	d.engine, err = engine.Open(ctx, engine.Config{Home: c.Home, Journal: stream, Rules: *c.Rules, Writer: d.machine, Now: c.Now, Log: c.Log})
+	if err != nil {
+		return err
+	}
+	d.closers = append(d.closers, d.engine.Close)
+	d.node = node.New(d.engine, node.Config{Spool: spool.Spool(c.Home.Spool()), Authorizer: c.Authorizer, Log: c.Log})
+	return nil
+}
+
+func (d *Daemon) startService(ctx context.Context) error {
+	// Spooled hooks are older than any live one, so they go first.
+	if err := d.node.DrainSpool(ctx); err != nil {
+		d.config.Log.Warn("drain the spool", "error", err)
+	}
+	conn, err := d.broker.ServiceConn()
+	if err != nil {
+		return err
+	}
+	d.onClose(conn.Close)
+	running, err := service.Start(service.Config{Conn: conn, Node: d.node, Machine: d.machine, Log: d.config.Log, Answered: d.answered})
+	if err != nil {
+		return err
+	}
+	d.onClose(running.Close)
+	return nil
+}
+
+func (d *Daemon) announce(context.Context) error {
+	socket, err := d.broker.ListenSocket(d.config.Home.Path("node.sock"))
+	if err != nil {
+		return err
+	}
+	d.onClose(socket.Close)
+	d.Endpoint.Socket = socket.Path
+	if err := d.config.Home.WriteEndpoint(d.Endpoint); err != nil {
+		return err
+	}
+	d.onClose(d.config.Home.RemoveEndpoint)
+	_ = os.Remove(d.config.Home.Starting())
+	d.inBackground(d.node.DoChores)
+	return nil
+}

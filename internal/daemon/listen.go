@@ -1,0 +1,65 @@
+package daemon
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"strings"
+
+	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/internal/broker"
+	"github.com/lineage-node/lineage-node/internal/home"
+)
+
+const defaultNATSAddr = "127.0.0.1:4737"
+
+func (d *Daemon) natsAddress() (*net.TCPAddr, error) {
+	listener, err := d.listenOnLoopback("LINEAGE_NATS_ADDR", cmp.Or(d.config.NATSAddr, defaultNATSAddr))
+	if err != nil {
+		return nil, err
+	}
+	defer listener.Close()                     // the server cannot be handed a listener
+	address := *listener.Addr().(*net.TCPAddr) //nolint:errcheck // it is a TCP listener
+	if strings.HasSuffix(d.config.NATSAddr, ":0") {
+		address.Port = 0
+	}
+	return &address, nil
+}
+
+// listenOnLoopback takes a free port if the one asked for is in use: the endpoint file tells
+// clients where the node is.
+func (d *Daemon) listenOnLoopback(setting, address string) (*net.TCPListener, error) {
+	resolved, err := net.ResolveTCPAddr("tcp", address)
+	if err != nil {
+		return nil, api.Errorf(api.InvalidInput, "%s must be HOST:PORT: %v", setting, err)
+	}
+	if !resolved.IP.IsLoopback() {
+		return nil, api.Errorf(api.InvalidInput, "%s is %s, but must be a loopback address", setting, address)
+	}
+	listener, err := net.ListenTCP("tcp", resolved)
+	if err != nil && resolved.Port != 0 {
+		d.config.Log.Warn("taking a free port instead", "setting", setting, "error", err)
+		resolved.Port = 0
+		return net.ListenTCP("tcp", resolved)
+	}
+	return listener, err
+}
+
+// localUser has a password that lasts across restarts, so that a client can reconnect.
+func localUser(dir home.Home) (broker.User, error) {
+	file := dir.Path("password")
+	stored, err := os.ReadFile(file)
+	password := strings.TrimSpace(string(stored))
+	if errors.Is(err, fs.ErrNotExist) || err == nil && password == "" {
+		password = rand.Text()
+		err = home.WriteFile(file, []byte(password+"\n"))
+	}
+	if err != nil {
+		return broker.User{}, fmt.Errorf("keep the local user's password: %w", err)
+	}
+	return broker.User{Name: broker.LocalUser, Password: password}, nil
+}

@@ -1,0 +1,50 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/lineage-node/lineage-node/internal/journal"
+)
+
+const (
+	// headInterval is the fewest records between heads. A larger state waits for as many records
+	// as it has entities, so that heads cost a constant share of the work.
+	headInterval = 20_000
+	// headRetry is the pause after a head could not be written.
+	headRetry = time.Minute
+)
+
+func (e *Engine) keepHeads(ctx context.Context) {
+	for pause := time.Second; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+		e.mu.RLock()
+		due := e.failure == nil && e.fold.Position-e.headPosition >= uint64(max(headInterval, e.fold.Len()))
+		e.mu.RUnlock()
+		if pause = time.Second; !due {
+			continue
+		}
+		if err := e.writeHead(); err != nil {
+			e.config.Log.Warn("keep a head", "error", err)
+			pause = headRetry
+		}
+	}
+}
+
+// writeHead works on a snapshot, so hooks do not wait for it.
+func (e *Engine) writeHead() error {
+	snapshot := e.Snapshot()
+	// A fold that has failed may have stopped in the middle of a message.
+	if err := e.Failure(); err != nil || snapshot.Position == e.headPosition {
+		return err
+	}
+	if err := journal.WriteHead(e.config.Home, snapshot.Head()); err != nil {
+		return err
+	}
+	e.headPosition = snapshot.Position
+	return nil
+}

@@ -1,0 +1,126 @@
+// Package forwarder carries one hook from a host to the node and the answer back.
+//
+// It runs before and after every tool call, so it links no NATS client and, on Unix, not even
+// package net. Whatever happens it prints valid JSON within its deadline: any other behaviour
+// can block the user's tool call.
+package forwarder
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/events"
+	"github.com/lineage-node/lineage-node/internal/home"
+	"github.com/lineage-node/lineage-node/internal/hosts"
+	"github.com/lineage-node/lineage-node/internal/spool"
+)
+
+// The ways in which a request fails before the node has seen it.
+var (
+	errNoNode     = errors.New("no node is running")
+	errBackingOff = errors.New("the node has lately failed to answer")
+)
+
+// hook is one run. The work and the deadline race to finish it.
+type hook struct {
+	home    home.Home
+	arrival hosts.Arrival
+	stdout  io.Writer
+	exit    func()
+
+	mu       sync.Mutex
+	finished bool
+	// delivery is what to spool if the run ends now.
+	delivery hosts.Delivery
+	sent     bool
+}
+
+// Run forwards the payload on stdin, prints the answer and calls exit, which should end the
+// process: at the deadline the work may still be stuck in a read.
+func Run(host string, stdin io.Reader, stdout io.Writer, exit func()) {
+	h := &hook{stdout: stdout, exit: exit}
+	h.arrival = hosts.Arrival{ID: hosts.NewEventID(), Host: host, ObservedAt: events.TimeOf(time.Now()), Disk: hosts.LocalDisk{}}
+	h.delivery = hosts.Reject(h.arrival, "the payload could not be read within the deadline")
+	h.home, _ = home.FromEnv() // without a home there is only the answer to give
+	deadline := time.AfterFunc(api.HookDeadline, func() { h.finish(nil, os.ErrDeadlineExceeded) })
+	defer deadline.Stop()
+	defer func() {
+		if recover() != nil {
+			h.hold(hosts.Reject(h.arrival, "the forwarder failed on this payload"), false)
+			h.finish(nil, errors.New("panic"))
+		}
+	}()
+	h.finish(h.forward(stdin))
+}
+
+func (h *hook) forward(stdin io.Reader) (answer []byte, err error) {
+	h.arrival.Machine = home.Machine()
+	var delivery hosts.Delivery
+	if payload, err := readPayload(stdin); err != nil {
+		delivery = hosts.Reject(h.arrival, err.Error())
+	} else {
+		delivery = hosts.Reduce(payload, h.arrival)
+	}
+	h.hold(delivery, false)
+	if spool.Spool(h.home.Spool()).BackingOff() {
+		return nil, errBackingOff
+	}
+	request, err := json.Marshal(delivery)
+	if err != nil {
+		return nil, err
+	}
+	sending := func() { h.hold(delivery, true) }
+	if os.Getenv("LINEAGE_URL") != "" {
+		return askRemote(request, sending)
+	}
+	return askLocal(h.home, request, sending)
+}
+
+func (h *hook) hold(delivery hosts.Delivery, sent bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.delivery, h.sent = delivery, sent
+}
+
+// finish answers the host, and spools the hook unless both node and host have had their part.
+func (h *hook) finish(answer []byte, failure error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.finished {
+		return
+	}
+	h.finished = true
+	defer h.exit()
+	defer func() { _ = recover() }() // a panic would exit with 2, which blocks the tool call
+
+	if failure != nil {
+		answer = []byte(hosts.Silence)
+	}
+	if _, err := h.stdout.Write(append(answer, '\n')); failure != nil || err != nil && len(answer) > len(hosts.Silence) {
+		// A disk can hang too.
+		defer time.AfterFunc(api.HookDeadline/8, h.exit).Stop()
+		h.spool(failure)
+	}
+}
+
+func (h *hook) spool(failure error) {
+	if h.home == "" {
+		return
+	}
+	waiting := spool.Spool(h.home.Spool())
+	h.delivery.GaveUp = h.sent
+	if line, err := json.Marshal(h.delivery); err == nil {
+		_ = waiting.Add(line) // there is nobody to tell
+	}
+	switch {
+	case h.sent && errors.Is(failure, os.ErrDeadlineExceeded):
+		_ = waiting.NoteUnanswered()
+	case errors.Is(failure, errNoNode):
+		autostart(h.home)
+	}
+}

@@ -1,0 +1,32 @@
+package node
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+// DoChores drains the spool and sweeps until ctx ends.
+func (n *Node) DoChores(ctx context.Context) {
+	var chores sync.WaitGroup
+	chores.Go(func() { n.every(ctx, 200*time.Millisecond, "drain the spool", n.DrainSpool) })
+	chores.Go(func() { n.every(ctx, time.Second, "expire notices", n.Expire) })
+	chores.Go(func() { n.every(ctx, time.Hour, "retire old state", n.Retire) })
+	chores.Wait()
+}
+
+// every does a chore now and at each interval. It logs a failure once, not for as long as it lasts.
+func (n *Node) every(ctx context.Context, interval time.Duration, name string, chore func(context.Context) error) {
+	for failing := false; ; {
+		err := chore(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			n.config.Log.Warn(name, "error", err)
+		}
+		failing = err != nil
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(interval):
+		}
+	}
+}

@@ -1,0 +1,106 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/events"
+	"github.com/lineage-node/lineage-node/internal/hosts"
+	"github.com/lineage-node/lineage-node/internal/view"
+)
+
+// Admit spends every notice that is due for a caller. Its record names no ids, so the outcome
+// rests on the matching rule, and a rule that widens shows in a replay.
+func (n *Node) Admit(ctx context.Context, client Client, request api.AdmitRequest) (api.Notices, error) {
+	if request.Cursor != "" {
+		return nextPage[api.Notices](n, client, request.Cursor)
+	}
+	m, err := n.present(ctx)
+	if err != nil {
+		return api.Notices{}, err
+	}
+	principal, err := m.principal(client, request.Caller)
+	if err = cmp.Or(err, checkID("invocationId", request.InvocationID)); err != nil {
+		return api.Notices{}, err
+	}
+	admission := &events.Admitted{InvocationID: cmp.Or(request.InvocationID, hosts.NewEventID()), Principal: principal}
+	if n.config.Authorizer != nil {
+		// A notice published from here on has not been authorised, so the choice must be spelt out.
+		allowed, denied, err := n.sift(ctx, api.PhaseDeliver, principal, m.Ledger().Due(principal, m.now))
+		if err != nil {
+			return api.Notices{}, err
+		}
+		ids := make([]string, len(allowed))
+		for i := range allowed {
+			ids[i] = allowed[i].ID
+		}
+		admission.NoticeIDs, admission.DeniedIDs = &ids, denied
+	}
+	if _, err := n.record(ctx, admission); err != nil {
+		return api.Notices{}, err
+	}
+	m = n.snapshot()
+	shown, _ := m.Ledger().Answer(admission.InvocationID, principal)
+	return n.noticePages(client, view.OwnNotices(m.Ledger(), shown, principal.Conversation(), 0)), nil
+}
+
+// Inbox lists what is pending for a caller, waiting for it if asked to. It spends nothing.
+func (n *Node) Inbox(ctx context.Context, client Client, request api.InboxRequest) (api.Notices, error) {
+	if request.Cursor != "" {
+		return nextPage[api.Notices](n, client, request.Cursor)
+	}
+	patience, err := patienceOf(request.Wait)
+	if err != nil {
+		return api.Notices{}, err
+	}
+	for {
+		changed := n.feed.changed()
+		pending, err := n.pending(ctx, client, request.Caller)
+		if err != nil || len(pending) > 0 {
+			return n.noticePages(client, pending), err
+		}
+		select {
+		case <-changed:
+		case <-time.After(500 * time.Millisecond): // a notice that is held back becomes due without a record
+		case <-patience:
+			return api.Notices{Notices: pending}, nil
+		case <-ctx.Done():
+			return api.Notices{}, ctx.Err()
+		}
+	}
+}
+
+func (n *Node) pending(ctx context.Context, client Client, caller api.Caller) ([]api.Notice, error) {
+	m, err := n.present(ctx)
+	if err != nil {
+		return nil, err
+	}
+	principal, err := m.principal(client, caller)
+	if err != nil {
+		return nil, err
+	}
+	readable, _, err := n.sift(ctx, api.PhaseRead, principal, m.Ledger().Inbox(principal, m.now))
+	return view.OwnNotices(m.Ledger(), readable, principal.Conversation(), m.now), err
+}
+
+// patienceOf fires when a request has waited as long as it asked to.
+func patienceOf(wait string) (<-chan time.Time, error) {
+	d, err := api.ParseDuration(cmp.Or(wait, "0"))
+	if err != nil {
+		return nil, api.Errorf(api.InvalidInput, "wait %v", err)
+	}
+	return time.After(min(d, api.MaxWait)), nil
+}
+
+func (n *Node) noticePages(client Client, list []api.Notice) api.Notices {
+	return firstPage(n, client, list, noticeBytes, func(page []api.Notice, next string) api.Notices {
+		return api.Notices{Notices: page, Next: next}
+	})
+}
+
+// noticeBytes allows for text that JSON must escape.
+func noticeBytes(n *api.Notice) int {
+	return 512 + 3*len(n.Text) + len(n.Recipient.Workspace) + 192*len(n.Receipts)
+}

@@ -1,0 +1,122 @@
+// Package node holds the operations of a node: each checks a request, turns it into records or a
+// query, and words the reply. It knows no transport.
+package node
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/events"
+	"github.com/lineage-node/lineage-node/internal/engine"
+	"github.com/lineage-node/lineage-node/internal/release"
+	"github.com/lineage-node/lineage-node/internal/spool"
+	"github.com/lineage-node/lineage-node/projections"
+	"github.com/lineage-node/lineage-node/reducer"
+)
+
+// Config is what a node needs besides its engine.
+type Config struct {
+	Spool spool.Spool
+	// Authorizer may be nil, which allows everything.
+	Authorizer api.Authorizer
+	Log        *slog.Logger
+}
+
+// Node answers requests from the state of an engine.
+type Node struct {
+	config    Config
+	engine    *engine.Engine
+	history   *engine.History
+	feed      *feed
+	pages     pages
+	startedAt time.Time
+	// answering holds a channel for each event id whose hook is being answered.
+	answering sync.Map
+	routes    Routes
+}
+
+// Client is who makes a request.
+type Client struct {
+	// Actor is the authenticated user.
+	Actor   string
+	Machine string
+	// Local is set when the client's paths lie on the node's own disk.
+	Local bool
+}
+
+// New returns the node of an engine.
+func New(e *engine.Engine, config Config) *Node {
+	return &Node{config: config, engine: e, history: engine.NewHistory(e), feed: newFeed(e), startedAt: e.Now().UTC()}
+}
+
+// Status describes the node.
+func (n *Node) Status(ctx context.Context, _ Client, _ struct{}) (api.Status, error) {
+	status := api.Status{Ready: true, Release: release.Version(), StartedAt: n.startedAt}
+	if err := n.engine.Sync(ctx); err != nil {
+		status.Ready, status.Problem = false, api.FailureOf(err).Error
+	}
+	n.engine.View(func(f *projections.Fold) {
+		counts := f.Tree().Counts()
+		status.Position, status.Journal, status.Versions = f.Position, f.Journal, api.Versions(f.Versions())
+		status.Agents, status.Notices = f.Tree().Len(), f.Ledger().Len()
+		status.Hooks = api.Hooks{
+			Folded: counts.Folded, Duplicate: counts.Duplicate, Rejected: counts.Rejected,
+			LastRejection: counts.LastRejection, LastRejectedAt: counts.LastRejectedAt.UTC(),
+		}
+	})
+	status.Hooks.Dropped = n.config.Spool.Dropped()
+	return status, nil
+}
+
+// moment is a state that no later record changes, and the time at which to judge it.
+type moment struct {
+	*projections.Fold
+	now events.Time
+}
+
+// present returns the state with everything that has been acknowledged. It is a snapshot, so a
+// query may take its time without holding up a hook.
+func (n *Node) present(ctx context.Context) (moment, error) {
+	if err := n.engine.Sync(ctx); err != nil {
+		return moment{}, err
+	}
+	return n.snapshot(), nil
+}
+
+func (n *Node) snapshot() moment { return moment{n.engine.Snapshot().Fold, n.engine.Now()} }
+
+// at returns the state just after a position, as of that record's time. Position 0 is the present.
+func (n *Node) at(ctx context.Context, position uint64) (moment, error) {
+	m, err := n.present(ctx)
+	if err != nil || position == 0 {
+		return m, err
+	}
+	if position > m.Position {
+		return m, api.Errorf(api.NotFound, "at is %d, but the journal ends at position %d", position, m.Position)
+	}
+	m.Fold, err = n.history.Replay(ctx, position-1, func(_ *projections.Fold, applied *reducer.Applied) bool {
+		m.now = applied.At
+		return false
+	})
+	return m, err
+}
+
+// refusal turns a reducer's refusal into an error.
+func refusal(outcome reducer.Outcome) error {
+	if !outcome.Refused() {
+		return nil
+	}
+	return &api.Error{Code: api.Code(outcome.Status), Message: outcome.Refusal}
+}
+
+// record appends one record, and fails if its reducer refuses it.
+func (n *Node) record(ctx context.Context, body events.Body) (reducer.Outcome, error) {
+	applied, err := n.engine.Append(ctx, body)
+	if err != nil {
+		return reducer.Outcome{}, err
+	}
+	return applied[0].Outcome, refusal(applied[0].Outcome)
+}

@@ -1,0 +1,51 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/nats-io/nats.go/micro"
+
+	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/internal/hosts"
+	"github.com/lineage-node/lineage-node/internal/node"
+)
+
+// rawHook takes a host's payload from any NATS client.
+func (s *Service) rawHook(r micro.Request) {
+	s.serve("hook", r, s.hooks, func(client node.Client) work {
+		id := r.Headers().Get(api.HeaderEventID)
+		if err := checkHeader(api.HeaderEventID, id); err != nil {
+			return func() (any, error) { return nil, err }
+		}
+		host := strings.TrimPrefix(r.Subject(), api.SubjectHook)
+		receipt := s.Node.Receive(s.Node.Reduce(client, host, cmp.Or(id, hosts.NewEventID()), r.Data()))
+		return func() (any, error) { return answer(receipt, r) }
+	})
+}
+
+// forwardedHook takes a hook that lineage-hook has reduced, and replies with the answer alone.
+func (s *Service) forwardedHook(r micro.Request) {
+	s.serve("forward", r, s.hooks, func(node.Client) work {
+		var delivery hosts.Delivery
+		if json.Unmarshal(r.Data(), &delivery) != nil {
+			delivery = hosts.Reject(hosts.Arrival{ID: hosts.NewEventID()}, "the forwarder's request is malformed")
+		}
+		receipt := s.Node.Receive(delivery)
+		return func() (any, error) {
+			reply, err := answer(receipt, r)
+			if api.CodeOf(err) == api.InvalidInput {
+				return json.RawMessage(hosts.Silence), nil // it has been counted, so it must not be spooled
+			}
+			return reply.Answer, err
+		}
+	})
+}
+
+func answer(receipt *node.Receipt, r micro.Request) (api.HookReply, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), hookTimeout)
+	defer cancel()
+	return receipt.Answer(ctx, r.Reply() != "")
+}

@@ -1,0 +1,58 @@
+// Package view turns the projections' rows into the wire types of package api.
+package view
+
+import (
+	"cmp"
+
+	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/events"
+	"github.com/lineage-node/lineage-node/projections/lineage"
+)
+
+// Node describes an agent.
+func Node(tree *lineage.Tree, a lineage.Agent, state lineage.State) api.Node {
+	node := api.Node{
+		Conversation: a.Conversation, Root: a.Root, Host: a.Host, Type: a.Type, Label: a.Label(), State: string(state),
+		Session: a.Session, Machine: a.Machine, Workspace: a.Workspace, Repository: a.Repository, Branch: a.Branch,
+		StartedAt: a.StartedAt.UTC(), LastSeenAt: a.LastSeenAt.UTC(), StoppedAt: a.StoppedAt.UTC(),
+	}
+	if a.Placed {
+		node.Parent, node.Depth, node.Resolution = a.Parent, a.Depth, string(tree.Resolution(a))
+	}
+	return node
+}
+
+// Lineage gives an agent's own chain, without peers.
+func Lineage(tree *lineage.Tree, a lineage.Agent) api.Observed[api.Lineage] {
+	if !a.Placed {
+		return api.Unknown[api.Lineage](api.ReasonNotResolvable)
+	}
+	value := api.Lineage{
+		Conversation: a.Conversation, Root: a.Root, Depth: a.Depth, Parent: a.Parent,
+		Generation: a.Generation, Resolution: string(tree.Resolution(a)), Label: a.Label(),
+	}
+	if a.IsRoot() {
+		return api.Known(api.SourceNative, value)
+	}
+	value.Subagent = &api.Subagent{ID: cmp.Or(a.Handle, a.Conversation), Type: a.Type, IsParallelWorker: a.Parallel}
+	if !a.SpawnGuessed {
+		value.Subagent.ToolCallID = a.SpawnCall
+	}
+	return api.Known(api.SourceDerived, value)
+}
+
+// Peers lists a placed agent's live peers.
+func Peers(tree *lineage.Tree, a lineage.Agent, now events.Time) api.Peers {
+	return api.Peers{Siblings: peers(tree.Siblings(a, now)), Children: peers(tree.Children(a, now)), Roots: peers(tree.Roots(a, now))}
+}
+
+func peers(agents []lineage.Agent) []api.Peer {
+	list := make([]api.Peer, len(agents))
+	for i, a := range agents {
+		list[i] = api.Peer{
+			Conversation: a.Conversation, Depth: a.Depth, Parent: a.Parent, StartedAt: a.StartedAt.UTC(),
+			Type: a.Type, Label: a.Label(), Host: a.Host, Workspace: a.Workspace,
+		}
+	}
+	return list
+}
