@@ -27,6 +27,8 @@ type Status struct {
 	// Agents and Notices count what the head holds, in any state.
 	Agents  int `json:"agents"`
 	Notices int `json:"notices"`
+	// Verification is the last one of this node's journal, if there has been any.
+	Verification *Verification `json:"verification,omitempty"`
 	// Release is the version of the running program.
 	Release   string    `json:"release,omitempty"`
 	StartedAt time.Time `json:"startedAt,omitzero"`
@@ -47,4 +49,15 @@ type Hooks struct {
 	Dropped        int       `json:"dropped,omitempty"`
 	LastRejection  string    `json:"lastRejection,omitempty"`
 	LastRejectedAt time.Time `json:"lastRejectedAt,omitzero"`
+}
+
+// Verification is the result of one verification of a journal.
+type Verification struct {
+	// Verdict is "match", "diverged" or "unverifiable".
+	Verdict string    `json:"verdict"`
+	At      time.Time `json:"at"`
+	Records uint64    `json:"records"`
+	// Position is the first that diverges, and Detail says what is wrong.
+	Position uint64 `json:"position,omitempty"`
+	Detail   string `json:"detail,omitempty"`
 }

@@ -18,7 +18,6 @@ import (
 	"github.com/lineage-node/lineage-node/internal/journal"
 	"github.com/lineage-node/lineage-node/internal/node"
 	"github.com/lineage-node/lineage-node/internal/service"
-	"github.com/lineage-node/lineage-node/internal/spool"
 	"github.com/lineage-node/lineage-node/migrations"
 	"github.com/lineage-node/lineage-node/projections"
 )
@@ -59,7 +58,7 @@ func Start(ctx context.Context, config Config) (*Daemon, error) {
 	}
 	d := &Daemon{config: config, machine: home.Machine(), Endpoint: home.Endpoint{PID: os.Getpid()}}
 	steps := []func(context.Context) error{
-		d.lockHome, d.startBroker, d.openJournal, d.mountPlugins, d.startWeb, d.startService, d.announce,
+		d.lockHome, d.startBroker, d.openJournal, d.mountPlugins, d.startWeb, d.startService, d.announce, d.startAudit,
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
@@ -137,7 +136,7 @@ func (d *Daemon) openJournal(ctx context.Context) error {
 		return err
 	}
 	d.onClose(conn.Close)
-	stream, err := journal.Open(ctx, conn)
+	stream, err := journal.Open(ctx, conn, d.config.Home)
 	if err != nil {
 		return err
 	}
@@ -147,7 +146,7 @@ func (d *Daemon) openJournal(ctx context.Context) error {
 		return err
 	}
 	d.closers = append(d.closers, d.engine.Close)
-	d.node = node.New(d.engine, node.Config{Spool: spool.Spool(c.Home.Spool()), Authorizer: c.Authorizer, Log: c.Log})
+	d.node = node.New(d.engine, node.Config{Home: c.Home, Authorizer: c.Authorizer, Log: c.Log})
 	return nil
 }
 

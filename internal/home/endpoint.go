@@ -43,3 +43,6 @@ func (h Home) RemoveEndpoint() { _ = os.Remove(h.EndpointFile()) }
 
 // Starting exists from when a forwarder starts a node until that node is ready.
 func (h Home) Starting() string { return h.Path("starting") }
+
+// Log is where a node in the background writes.
+func (h Home) Log() string { return h.Path("node.log") }

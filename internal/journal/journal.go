@@ -6,12 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/internal/home"
 )
 
 const (
@@ -23,6 +22,7 @@ const (
 type Journal struct {
 	js     jetstream.JetStream
 	stream jetstream.Stream
+	home   home.Home
 }
 
 // Message is one pack of records.
@@ -32,7 +32,7 @@ type Message struct {
 }
 
 // Open finds the stream, or makes it if there is none.
-func Open(ctx context.Context, conn *nats.Conn) (*Journal, error) {
+func Open(ctx context.Context, conn *nats.Conn, dir home.Home) (*Journal, error) {
 	js, err := jetstream.New(conn)
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func Open(ctx context.Context, conn *nats.Conn) (*Journal, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the stream: %w", err)
 	}
-	return &Journal{js, stream}, nil
+	return &Journal{js, stream, dir}, nil
 }
 
 // Append returns once the pack is on disk. After an error it may have been stored all the same.
@@ -67,68 +67,4 @@ func (j *Journal) Last(ctx context.Context) (uint64, error) {
 		return 0, fmt.Errorf("look at the stream: %w", err)
 	}
 	return stream.CachedInfo().State.LastSeq, nil
-}
-
-// Read hands visit every message from first to last. JetStream passes over a damaged message
-// without a word, so a gap is an error with the code [api.Corrupt].
-func (j *Journal) Read(ctx context.Context, first, last uint64, visit func(Message) error) error {
-	if first > last {
-		return nil
-	}
-	consumer, err := j.stream.CreateConsumer(ctx, jetstream.ConsumerConfig{
-		DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: first,
-		AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, Replicas: 1, InactiveThreshold: time.Minute,
-	})
-	if err != nil {
-		return fmt.Errorf("read the journal: %w", err)
-	}
-	defer j.drop(ctx, consumer)
-	messages, err := consumer.Messages(
-		jetstream.PullMaxMessagesWithBytesLimit(2000, api.MaxRequestBytes+4096), jetstream.StopAfter(int(last-first+1)))
-	if err != nil {
-		return fmt.Errorf("read the journal: %w", err)
-	}
-	defer messages.Stop()
-	for sequence := first; sequence <= last; sequence++ {
-		pack, err := j.next(ctx, messages, sequence)
-		if err == nil {
-			err = visit(Message{sequence, pack})
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (j *Journal) next(ctx context.Context, messages jetstream.MessagesContext, sequence uint64) ([]byte, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	message, err := messages.Next(jetstream.NextMaxWait(3 * time.Second))
-	if err != nil {
-		// A reader of a cut store just stops short, so ask for that one message.
-		if _, lookupErr := j.stream.GetMsg(ctx, sequence); errors.Is(lookupErr, jetstream.ErrMsgNotFound) {
-			return nil, missing(sequence)
-		}
-		return nil, fmt.Errorf("read message %d of the journal: %w", sequence, err)
-	}
-	metadata, err := message.Metadata()
-	if err != nil {
-		return nil, fmt.Errorf("read message %d of the journal: %w", sequence, err)
-	}
-	if metadata.Sequence.Stream != sequence {
-		return nil, missing(sequence)
-	}
-	return message.Data(), nil
-}
-
-func missing(sequence uint64) error {
-	return api.Errorf(api.Corrupt, "message %d of the journal is missing from the store", sequence)
-}
-
-func (j *Journal) drop(ctx context.Context, consumer jetstream.Consumer) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-	defer cancel()
-	_ = j.stream.DeleteConsumer(ctx, consumer.CachedInfo().Name) // else the server drops it when idle
 }

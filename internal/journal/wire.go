@@ -18,6 +18,8 @@ type Sealed struct {
 // SealRequest asks a node to seal.
 type SealRequest struct {
 	Head bool `json:"head,omitempty"`
+	// Peek only asks how far the journal reaches.
+	Peek bool `json:"peek,omitempty"`
 }
 
 // HeadRequest asks for one part of an encoded head.

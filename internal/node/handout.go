@@ -22,8 +22,10 @@ func (n *Node) Seal(ctx context.Context, client Client, request journal.SealRequ
 	if err := n.engine.Sync(ctx); err != nil {
 		return journal.Sealed{}, err
 	}
-	if err := n.engine.Seal(ctx); err != nil {
-		n.config.Log.Warn("the last records stay without evidence", "error", err) // a full disk can still be exported
+	if !request.Peek {
+		if err := n.engine.Seal(ctx); err != nil {
+			n.config.Log.Warn("the last records stay without evidence", "error", err) // a full disk can still be exported
+		}
 	}
 	snapshot := n.engine.Snapshot()
 	sealed := journal.Sealed{Position: snapshot.Position, Sequence: snapshot.Sequence}

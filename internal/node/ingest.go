@@ -55,12 +55,12 @@ func (n *Node) Ingest(ctx context.Context, _ Client, batch hosts.Batch) (tally h
 
 // DrainSpool folds what forwarders have spooled, and tells them that the node answers again.
 func (n *Node) DrainSpool(ctx context.Context) error {
-	err := n.config.Spool.Drain(func(deliveries []hosts.Delivery) error {
+	err := n.spool().Drain(func(deliveries []hosts.Delivery) error {
 		_, err := n.Ingest(ctx, Client{}, hosts.Batch{Deliveries: deliveries})
 		return err
 	})
 	if err == nil {
-		n.config.Spool.NoteReady()
+		n.spool().NoteReady()
 	}
 	return err
 }

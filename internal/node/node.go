@@ -11,6 +11,7 @@ import (
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/engine"
+	"github.com/lineage-node/lineage-node/internal/home"
 	"github.com/lineage-node/lineage-node/internal/release"
 	"github.com/lineage-node/lineage-node/internal/spool"
 	"github.com/lineage-node/lineage-node/projections"
@@ -19,7 +20,7 @@ import (
 
 // Config is what a node needs besides its engine.
 type Config struct {
-	Spool spool.Spool
+	Home home.Home
 	// Authorizer may be nil, which allows everything.
 	Authorizer api.Authorizer
 	Log        *slog.Logger
@@ -67,9 +68,12 @@ func (n *Node) Status(ctx context.Context, _ Client, _ struct{}) (api.Status, er
 			LastRejection: counts.LastRejection, LastRejectedAt: counts.LastRejectedAt.UTC(),
 		}
 	})
-	status.Hooks.Dropped = n.config.Spool.Dropped()
+	status.Hooks.Dropped = n.spool().Dropped()
+	status.Verification = n.config.Home.Verification()
 	return status, nil
 }
+
+func (n *Node) spool() spool.Spool { return spool.Spool(n.config.Home.Spool()) }
 
 // moment is a state that no later record changes, and the time at which to judge it.
 type moment struct {

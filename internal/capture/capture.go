@@ -1,0 +1,112 @@
+// Package capture reads recorded hooks: one JSON object on each line, with host, observedAt,
+// payload, and the host files that became readable at that hook.
+package capture
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/events"
+	"github.com/lineage-node/lineage-node/internal/hosts"
+	"github.com/lineage-node/lineage-node/internal/jsonscan"
+	"github.com/lineage-node/lineage-node/internal/textfile"
+)
+
+// Row is one line, reduced. A line that cannot be read is a rejected hook.
+type Row struct {
+	hosts.Delivery
+	Line, Bytes int
+}
+
+// Reader reduces a capture. It takes evidence from the capture's files, never from the disk.
+type Reader struct {
+	lines   *textfile.Lines
+	machine string
+	disk    hosts.RecordedDisk
+	// twins counts equal rows at the present instant, which must not share an id.
+	twins   map[string]int
+	instant events.Time
+}
+
+// NewReader reads the hooks of an agent on the given machine.
+func NewReader(r io.Reader, machine string) (*Reader, error) {
+	lines, err := textfile.NewLines(r, api.MaxStdinBytes+1<<20)
+	return &Reader{lines: lines, machine: machine, twins: map[string]int{}}, err
+}
+
+// Next returns the next row, or io.EOF.
+func (r *Reader) Next() (Row, error) {
+	line, err := r.lines.Next()
+	if errors.Is(err, textfile.ErrTooLong) {
+		arrival := hosts.Arrival{ID: "line-" + strconv.Itoa(r.lines.Number), Machine: r.machine}
+		return Row{hosts.Reject(arrival, fmt.Sprintf("the row is larger than %d MiB", api.MaxStdinBytes>>20)), r.lines.Number, 0}, nil
+	} else if err != nil {
+		return Row{}, err
+	}
+	return Row{r.reduce(line), r.lines.Number, len(line)}, nil
+}
+
+func (r *Reader) reduce(line []byte) hosts.Delivery {
+	arrival := hosts.Arrival{Machine: r.machine, Disk: &r.disk}
+	payload, err := r.open(line, &arrival)
+	if err != nil {
+		arrival.ID = r.contentID(jsonscan.Value("["+string(line)+"]").Digest(), arrival)
+		return hosts.Reject(arrival, err.Error())
+	}
+	digest := payload.Digest()
+	arrival.ID = r.contentID(digest, arrival)
+	d := hosts.Reduce(payload, arrival)
+	if d.Hook != nil && d.Hook.Digest != "" {
+		d.Hook.Digest = digest // a capture's spacing is its writer's, not the host's
+	}
+	return d
+}
+
+func (r *Reader) open(line jsonscan.Value, arrival *hosts.Arrival) (payload jsonscan.Value, err error) {
+	row, err := line.Object()
+	if err != nil || new(jsonscan.Framer).End(line) != len(line) {
+		return nil, errors.New("the row is not one JSON object")
+	}
+	host, _ := row.Get("host").Text()
+	observedAt, _ := row.Get("observedAt").Text()
+	arrival.Host = strings.ToLower(strings.TrimSpace(host))
+	at, err := events.ParseTime(strings.Replace(strings.ToUpper(strings.TrimSpace(observedAt)), " ", "T", 1))
+	if arrival.ObservedAt = at; err != nil || !at.Valid() {
+		return nil, errors.New("observedAt must be an RFC 3339 time, such as 2026-01-05T10:00:00Z")
+	}
+	if payload = row.Get("payload"); payload == nil {
+		return nil, errors.New("payload is missing")
+	}
+	if files := row.Get("files"); files != nil && string(files) != "null" {
+		err = files.Each(func(file jsonscan.Member) error {
+			text, err := file.Value.Text()
+			r.disk.Add(file.Key, text)
+			if !file.Value.IsString() || !files.IsObject() {
+				return cmp.Or(err, jsonscan.ErrSyntax)
+			}
+			return err
+		})
+	}
+	if err != nil {
+		return nil, errors.New("files must map paths to text")
+	}
+	return payload, nil
+}
+
+// contentID gives a row the same id however often, and in whatever spelling, it is read.
+func (r *Reader) contentID(digest string, arrival hosts.Arrival) string {
+	if arrival.ObservedAt != r.instant {
+		r.instant = arrival.ObservedAt
+		clear(r.twins)
+	}
+	content := fmt.Sprint(arrival.Host, " ", int64(arrival.ObservedAt), " ", digest)
+	r.twins[content]++
+	return strconv.FormatUint(xxhash.Sum64String(content+" "+strconv.Itoa(r.twins[content])), 36)
+}

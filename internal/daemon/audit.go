@@ -1,0 +1,5 @@
+package daemon
+
+import "context"
+
+func (d *Daemon) startAudit(context.Context) error { return nil }
