@@ -1,0 +1,90 @@
+package source
+
+import (
+	"context"
+	"time"
+
+	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/api/client"
+	"github.com/lineage-node/lineage-node/internal/journal"
+	"github.com/lineage-node/lineage-node/reducer"
+)
+
+// Node is the journal of a running node, up to where it stood when it was asked.
+type Node struct {
+	client *client.Client
+	sealed journal.Sealed
+	head   []byte
+	// next is the first message that has not been read.
+	next uint64
+}
+
+// OfNode has a node seal its evidence. With withHead it also fetches the node's live state.
+func OfNode(ctx context.Context, c *client.Client, withHead bool) (*Node, error) {
+	n := &Node{client: c, next: 1}
+	if err := c.Request(ctx, api.SubjectSeal, journal.SealRequest{Head: withHead, Peek: !withHead}, &n.sealed); err != nil {
+		return nil, err
+	}
+	for cursor := n.sealed.Head; cursor != ""; {
+		var part journal.HeadPart
+		if err := c.Request(ctx, api.SubjectHead, journal.HeadRequest{Cursor: cursor}, &part); err != nil {
+			return nil, err
+		}
+		n.head, cursor = append(n.head, part.Data...), part.Next
+	}
+	return n, nil
+}
+
+// Outline implements [Source].
+func (n *Node) Outline() Outline {
+	outline := Outline{Name: "the running node", Expected: n.sealed.Position}
+	if n.head != nil {
+		outline.HeadAt = n.sealed.Position
+	}
+	return outline
+}
+
+// Records implements [Source]. Called again, it goes on where it stopped.
+func (n *Node) Records(ctx context.Context, visit func([]byte) error) error {
+	for n.next <= n.sealed.Sequence {
+		var reply []byte
+		if err := n.client.Request(ctx, api.SubjectPacks, journal.PacksRequest{First: n.next, Last: n.sealed.Sequence}, &reply); err != nil {
+			return err
+		}
+		for packs, more := journal.Packs(reply), true; more; n.next, more = n.next+1, len(packs) > 0 {
+			pack, rest, err := packs.Cut()
+			if packs = rest; err == nil {
+				err = visitPack(pack, visit)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Await returns once the node has records that have not been read, or ctx ends.
+func (n *Node) Await(ctx context.Context) error {
+	for n.next > n.sealed.Sequence {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(100 * time.Millisecond):
+		}
+		err := n.client.Request(ctx, api.SubjectSeal, journal.SealRequest{Peek: true}, &n.sealed)
+		if err != nil && api.CodeOf(err) != api.Unavailable { // a restart is waited out
+			return err
+		}
+	}
+	return nil
+}
+
+// Ending implements [Source].
+func (n *Node) Ending(context.Context) (Ending, error) {
+	ending := Ending{Reached: n.sealed.Position}
+	if n.head != nil {
+		ending.Head, ending.HeadDamage = reducer.DecodeHead(n.head)
+	}
+	return ending, nil
+}

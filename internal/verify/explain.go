@@ -1,0 +1,175 @@
+package verify
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/lineage-node/lineage-node/events"
+	"github.com/lineage-node/lineage-node/internal/view"
+	"github.com/lineage-node/lineage-node/reducer"
+)
+
+// explain names the entity and the fields on which a record's replay and its evidence part.
+func (v *verifier) explain(d *Divergence, head *reducer.Head) {
+	d.Type, d.Record = v.suspect.Body.Type(), view.Summary(v.suspect.Record)
+	replayed := v.suspect.Evidence()
+	var unknown []entityKey
+	for _, key := range differingEntities(v.recorded, replayed) {
+		if recorded, replayed, known := v.recover(key, head); known {
+			d.Entity, d.Differences = key.String(), differences(recorded, replayed)
+			break
+		}
+		unknown = append(unknown, key)
+	}
+	if d.Entity == "" && len(unknown) > 0 {
+		d.Entity = unknown[0].String()
+		change, changed := v.replayedChange(unknown[0])
+		for _, step := range differences(present(reducer.FactsOf(change.Before)), present(reducer.FactsOf(change.After))) {
+			d.ReplayedChanges = append(d.ReplayedChanges, fmt.Sprintf("%s: %s -> %s", step.Field, step.Recorded, step.Replayed))
+		}
+		if !changed {
+			d.ReplayedChanges = []string{"none, whereas the record changed it when it was written"}
+		}
+	}
+	if v.recorded.Outcome != replayed.Outcome {
+		d.Differences = append(d.Differences, Difference{"outcome", cmp.Or(v.recorded.Outcome, "applied"), cmp.Or(replayed.Outcome, "applied")})
+	}
+}
+
+// differingEntities puts agents and notices first, since they mean most to a reader.
+func differingEntities(a, b events.Evidence) (keys []entityKey) {
+	for _, change := range slices.Concat(a.Changes, b.Changes) {
+		key := entityKey{change.Table, change.Key}
+		if (!slices.Contains(a.Changes, change) || !slices.Contains(b.Changes, change)) && !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	rank := func(k entityKey) int { return -slices.Index([]string{"receipt", "notice", "agent"}, k.table) }
+	slices.SortStableFunc(keys, func(a, b entityKey) int { return rank(a) - rank(b) })
+	return keys
+}
+
+func (v *verifier) replayedChange(key entityKey) (reducer.Change, bool) {
+	i := slices.IndexFunc(v.suspect.Changes, func(c reducer.Change) bool { return entityKey{c.Table, c.Key} == key })
+	if i < 0 {
+		return reducer.Change{}, false
+	}
+	return v.suspect.Changes[i], true
+}
+
+// recover finds the facts that an entity had after the suspect record was first applied, and
+// gives them with the replay's. Evidence holds only a digest, so it tries the values that each
+// field is known to have had, and trusts a combination only if it has that digest.
+func (v *verifier) recover(key entityKey, head *reducer.Head) (recorded, replayed map[string]string, known bool) {
+	change, changed := v.replayedChange(key)
+	before, replayed := reducer.FactsOf(change.Before), reducer.FactsOf(change.After)
+	if !changed {
+		before = v.untouched(key)
+		replayed = before
+	}
+	i := slices.IndexFunc(v.recorded.Changes, func(e events.EntityDigest) bool { return entityKey{e.Table, e.Key} == key })
+	switch {
+	case key.table == reducer.RemainingChanges:
+		return nil, nil, false
+	case i < 0:
+		return before, replayed, true // it was not changed then
+	case v.recorded.Changes[i].Digest == 0:
+		return nil, replayed, true
+	}
+	recorded, known = solve(v.recorded.Changes[i].Digest, replayed, before, factsIn(head, key), v.suspect.At)
+	return recorded, replayed, known
+}
+
+// untouched gives the facts that the replay had, at the suspect record, for an entity which that
+// record did not change.
+func (v *verifier) untouched(key entityKey) map[string]string {
+	for _, later := range v.waiting {
+		for _, c := range later.Changes {
+			if (entityKey{c.Table, c.Key}) == key {
+				return reducer.FactsOf(c.Before)
+			}
+		}
+	}
+	return factsIn(v.fold.Head(), key)
+}
+
+// maxGuesses keeps the search quick, and a chance hit on 48 bits out of the question.
+const maxGuesses = 1 << 18
+
+func solve(digest int64, replayed, before, inHead map[string]string, at events.Time) (map[string]string, bool) {
+	for _, whole := range []map[string]string{inHead, before} {
+		if whole != nil && reducer.Digest(whole) == digest {
+			return whole, true
+		}
+	}
+	fields := fieldsOf(replayed, before, inHead)
+	guess, guesses := maps.Clone(present(replayed)), 0
+	// try changes exactly n of the fields from the given one on.
+	var try func(from, n int) bool
+	try = func(from, n int) bool {
+		if n == 0 {
+			guesses++
+			return reducer.Digest(guess) == digest
+		}
+		for i := from; i < len(fields) && guesses < maxGuesses; i++ {
+			field := fields[i]
+			for _, value := range alternatives(field, replayed[field], before[field], inHead[field], at) {
+				if guess[field] = value; try(i+1, n-1) {
+					return true
+				}
+			}
+			guess[field] = replayed[field]
+		}
+		return false
+	}
+	for n := 1; n <= len(fields) && guesses < maxGuesses; n++ {
+		if try(0, n) {
+			return guess, true
+		}
+	}
+	return nil, false
+}
+
+func alternatives(field, replayed, before, inHead string, at events.Time) []string {
+	values := []string{inHead, before, ""}
+	if events.IsTimeKey(field) {
+		values = append(values, strconv.FormatInt(int64(at), 10))
+	} else if n, err := strconv.Atoi(replayed); err == nil {
+		values = append(values, strconv.Itoa(n-1), strconv.Itoa(n+1))
+	}
+	slices.Sort(values)
+	return slices.DeleteFunc(slices.Compact(values), func(value string) bool { return value == replayed })
+}
+
+// fieldsOf lists the fields of some facts, those that say where or how a thing stands first.
+func fieldsOf(all ...map[string]string) (fields []string) {
+	for _, facts := range all {
+		fields = slices.AppendSeq(fields, maps.Keys(facts))
+	}
+	rank := func(field string) int { return -slices.Index([]string{"root", "parent", "state"}, field) }
+	slices.SortFunc(fields, func(a, b string) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a, b)) })
+	return slices.Compact(fields)
+}
+
+// differences compares two sets of facts, of which nil is an entity that does not exist.
+func differences(recorded, replayed map[string]string) (list []Difference) {
+	if (recorded == nil) != (replayed == nil) {
+		return []Difference{{"exists", strconv.FormatBool(recorded != nil), strconv.FormatBool(replayed != nil)}}
+	}
+	for _, field := range fieldsOf(recorded, replayed) {
+		if recorded[field] != replayed[field] {
+			list = append(list, Difference{field, shown(field, recorded[field]), shown(field, replayed[field])})
+		}
+	}
+	return list
+}
+
+func shown(field, value string) string {
+	if n, err := strconv.ParseInt(value, 10, 64); err == nil && events.IsTimeKey(field) {
+		return events.Time(n).String()
+	}
+	return cmp.Or(value, "(absent)")
+}

@@ -1,0 +1,105 @@
+package verify
+
+// Verdict is the answer of a verification.
+type Verdict string
+
+// The verdicts.
+const (
+	// Match means that something was compared, and nothing differed.
+	Match    Verdict = "match"
+	Diverged Verdict = "diverged"
+	// Unverifiable means that the journal could not be read to its end, or held nothing to compare.
+	Unverifiable Verdict = "unverifiable"
+)
+
+// ExitCode is how the verify command ends.
+func (v Verdict) ExitCode() int {
+	switch v {
+	case Match:
+		return 0
+	case Diverged:
+		return 1
+	default:
+		return 3
+	}
+}
+
+// Cause is what has changed since the records were written.
+type Cause string
+
+// The causes of a divergence.
+const (
+	AlteredJournal Cause = "altered journal"
+	ChangedReducer Cause = "changed reducer"
+	DamagedHead    Cause = "damaged head"
+)
+
+// Report says what a verification read, compared and found.
+type Report struct {
+	Verdict Verdict `json:"verdict"`
+	Source  string  `json:"source,omitempty"`
+	Journal string  `json:"journal,omitempty"`
+	// Records were replayed, from position From to position To.
+	Records uint64 `json:"records"`
+	From    uint64 `json:"from,omitempty"`
+	To      uint64 `json:"to,omitempty"`
+	// Compared counts the records whose outcome was held against first-hand evidence.
+	Compared uint64  `json:"compared"`
+	Counts   []Count `json:"counts,omitempty"`
+	// PreAxis counts the admissions whose principal has no lineage.
+	Admissions uint64 `json:"admissions"`
+	PreAxis    uint64 `json:"preAxisAdmissions"`
+	// HeadAt is the position of the head that was compared, if any was.
+	HeadAt       uint64 `json:"headAt,omitempty"`
+	HeadEntities int    `json:"headEntities,omitempty"`
+	NotCompared  []Gap  `json:"notCompared,omitempty"`
+	// PluginsNotReplayed had their chain, keys and revisions checked. Only they know their bodies.
+	PluginsNotReplayed []string    `json:"pluginsNotReplayed,omitempty"`
+	Divergence         *Divergence `json:"divergence,omitempty"`
+	// Reason and Line say why a journal is unverifiable.
+	Reason string `json:"reason,omitempty"`
+	Line   int    `json:"line,omitempty"`
+}
+
+// Count is how many records of a type were folded under one version of their projection.
+type Count struct {
+	Type       string `json:"type"`
+	Projection string `json:"projection,omitempty"`
+	Version    int    `json:"version,omitempty"`
+	Records    uint64 `json:"records"`
+}
+
+// Gap is a range of records whose outcomes could not be compared.
+type Gap struct {
+	From    uint64 `json:"from"`
+	To      uint64 `json:"to"`
+	Records uint64 `json:"records"`
+	Reason  string `json:"reason"`
+}
+
+// Divergence is the first place at which the replay and what was written down differ.
+type Divergence struct {
+	Position uint64 `json:"position"`
+	Cause    Cause  `json:"cause"`
+	// Type and Record describe the record at that position.
+	Type   string `json:"type,omitempty"`
+	Record string `json:"record,omitempty"`
+	Detail string `json:"detail"`
+	Entity string `json:"entity,omitempty"`
+	// The first field that differs, where the recorded values could be recovered.
+	Difference
+	// Differences lists them all.
+	Differences []Difference `json:"differences,omitempty"`
+	// ReplayedChanges lists what the replay did to the entity, where they could not.
+	ReplayedChanges []string `json:"replayedChanges,omitempty"`
+}
+
+// Difference is one field with both its values.
+type Difference struct {
+	Field    string `json:"field,omitempty"`
+	Recorded string `json:"recorded,omitempty"`
+	Replayed string `json:"replayed,omitempty"`
+}
+
+// Error lets a divergence end the replay.
+func (d *Divergence) Error() string { return d.Detail }

@@ -1,0 +1,79 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/events"
+)
+
+// Summary says in one line what a record holds.
+func Summary(r events.Record) string {
+	var text string
+	switch b := r.Body.(type) {
+	case *events.Genesis:
+		text = fmt.Sprintf("journal %s, format %d, lineage version %d, notices version %d", b.Journal, b.Format, b.Versions.Lineage, b.Versions.Notices)
+	case *events.Hook:
+		text = hookSummary(b)
+	case *events.Rejected:
+		text = strings.TrimSpace(b.Host + " hook: " + b.Reason)
+	case *events.Published:
+		text = fmt.Sprintf("%s to %s: %.60q", b.ID, Axes(api.Recipient(b.Recipient)), b.Text)
+	case *events.Admitted:
+		if text = "whatever is due"; b.NoticeIDs != nil {
+			text = cmp.Or(strings.Join(*b.NoticeIDs, " "), "nothing")
+		}
+		text += " for " + principalSummary(b.Principal)
+	case *events.Released:
+		text = "the answer to " + b.InvocationID
+	case *events.Acknowledged:
+		text = b.ID + " by " + principalSummary(b.Principal)
+	case *events.Withdrawn:
+		text = b.ID
+	case *events.Swept:
+		text = fmt.Sprintf("expired %d, notices retired %d, conversations retired %d", len(b.Expired), len(b.Notices), len(b.Conversations))
+	case *events.Plugin:
+		text = fmt.Sprintf("%s %s %s", b.Plugin, cmp.Or(b.Kind, "event"), b.Key)
+	case *events.Checkpoint:
+		if text = fmt.Sprintf("evidence for %d to %d by %s", b.From, b.To, b.Writer); b.Recomputed {
+			text += ", recomputed"
+		}
+	case *events.Upgraded:
+		text = fmt.Sprintf("%s from version %d to %d", b.Projection, b.From, b.To)
+	}
+	return api.OneLine(text)
+}
+
+func hookSummary(h *events.Hook) string {
+	text := h.Host + " " + h.Event
+	if h.Call != nil && h.Call.Tool != "" {
+		text += " " + h.Call.Tool
+	}
+	if text += " from " + h.Conversation; h.Via != "" {
+		text += ", via " + string(h.Via)
+	}
+	return text
+}
+
+func principalSummary(p events.Principal) string {
+	if p.Lineage != nil {
+		return p.Lineage.Conversation
+	}
+	return Axes(api.Recipient{Host: p.Host, Session: p.Session, Workspace: p.Workspace, Actor: p.Actor}) + " (no lineage)"
+}
+
+// Axes spells out a recipient, as in "host claude, root r1".
+func Axes(r api.Recipient) string {
+	var parts []string
+	for _, axis := range [...][2]string{
+		{"conversation", r.Conversation}, {"root", r.Root}, {"session", r.Session},
+		{"workspace", r.Workspace}, {"host", r.Host}, {"actor", r.Actor},
+	} {
+		if axis[1] != "" {
+			parts = append(parts, axis[0]+" "+api.OneLine(axis[1]))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
