@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/lineage-node/lineage-node/internal/home"
+	"github.com/lineage-node/lineage-node/internal/restore"
+	"github.com/lineage-node/lineage-node/internal/words"
+	"github.com/lineage-node/lineage-node/migrations"
+)
+
+var _ = register(func(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use: "import FILE", GroupID: groupJournal, Args: cobra.ExactArgs(1),
+		Short:   "Restore an export into an empty home",
+		Long:    `Verifies an export and, if it matches, makes it the journal of LINEAGE_HOME. A failure leaves nothing behind.`,
+		Example: `  LINEAGE_HOME=./restored lineage-node import backup.jsonl.gz`,
+		RunE: func(command *cobra.Command, args []string) error {
+			dir, err := home.FromEnv()
+			if err != nil {
+				return err
+			}
+			from, done, err := a.openExport(args[0])
+			if err != nil {
+				return err
+			}
+			defer done()
+			bar := a.progress("importing", "record", from.Outline().Expected)
+			report, err := restore.Import(command.Context(), dir, from, migrations.Rules(), bar.at)
+			if bar.clear(); err == nil {
+				a.print(report, func() { a.printf("%s verified and imported into %s\n", words.Count(report.Records, "record"), dir) })
+			}
+			return err
+		},
+	}
+})

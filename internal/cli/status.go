@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/api/client"
+	"github.com/lineage-node/lineage-node/internal/release"
+	"github.com/lineage-node/lineage-node/internal/words"
+)
+
+var _ = register(func(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use: "status", GroupID: groupRun, Args: cobra.NoArgs,
+		Short:   "Say whether the node is ready, and what it has folded",
+		Example: `  lineage-node status --json | jq .hooks`,
+		RunE: func(command *cobra.Command, _ []string) error {
+			status, err := askStatus(command.Context())
+			switch {
+			case err != nil && a.json:
+				a.printJSON(struct {
+					Ready bool `json:"ready"`
+					api.Failure
+				}{false, api.FailureOf(err)})
+			case err != nil:
+				return err
+			default:
+				a.print(struct {
+					api.Status
+					Error *api.Error `json:"error,omitempty"`
+				}{status, status.Problem}, func() { a.printStatus(status) })
+			}
+			if !status.Ready {
+				return exitCode(1)
+			}
+			return nil
+		},
+	}
+})
+
+func askStatus(ctx context.Context) (api.Status, error) {
+	node, err := client.Connect(client.Config{})
+	if err != nil {
+		return api.Status{}, err
+	}
+	defer node.Close()
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	return node.Status(ctx)
+}
+
+func (a *app) printStatus(s api.Status) {
+	now := time.Now()
+	if s.Ready {
+		a.printf("%s, up for %s\n", a.paint(green, "ready"), words.Span(now.Sub(s.StartedAt)))
+	} else {
+		a.printf("%s: %s\n", a.paint(red, "not ready"), safeLines(s.Problem.Message))
+	}
+	a.table(func(row func(...string)) {
+		row("  position", words.Number(s.Position))
+		row("  versions", fmt.Sprintf("lineage %d, notices %d", s.Versions.Lineage, s.Versions.Notices))
+		row("  head", words.Count(s.Agents, "agent")+", "+words.Count(s.Notices, "notice"))
+		row("  hooks", fmt.Sprintf("%s folded, %s duplicate, %s rejected",
+			words.Number(s.Hooks.Folded), words.Number(s.Hooks.Duplicate), words.Number(s.Hooks.Rejected)))
+		if s.Hooks.LastRejection != "" {
+			row("  last rejected", words.Relative(s.Hooks.LastRejectedAt, now)+": "+s.Hooks.LastRejection)
+		}
+		if s.Hooks.Dropped > 0 {
+			row("  dropped", words.Count(s.Hooks.Dropped, "hook")+" found the spool full")
+		}
+		if s.Release != release.Version() {
+			row("  release", "the node runs "+s.Release+", and this program is "+release.Version()+"; lineage-node stop lets the next hook start it")
+		}
+	})
+}

@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lineage-node/lineage-node/events"
+	"github.com/lineage-node/lineage-node/internal/verify"
+	"github.com/lineage-node/lineage-node/migrations"
+)
+
+var _ = register(func(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use: "verify [FILE]", GroupID: groupJournal, Args: cobra.MaximumNArgs(1),
+		Short: "Check that every record still means what it meant when it was written",
+		Long: `Folds the journal again with this program's rules, and compares the hash chain, every outcome and
+the head with what was written down at the time. It reads the running node, else the stopped home,
+or an export. The exit code is 0 for a match, 1 for a divergence, 3 if it could not be verified.`,
+		Example: `  lineage-node verify
+  go run ./cmd/lineage-node verify production.jsonl.gz   # try a reducer change on a real journal`,
+		RunE: func(command *cobra.Command, args []string) error {
+			report := a.verify(command.Context(), args)
+			a.print(report, func() { a.printf("%s", report) })
+			return exitCode(report.Verdict.ExitCode())
+		},
+	}
+})
+
+func (a *app) verify(ctx context.Context, args []string) verify.Report {
+	from, done, err := a.openJournal(ctx, args, true)
+	if err != nil {
+		return verify.Unreadable(strings.Join(args, ""), err)
+	}
+	defer done()
+	bar := a.progress("verifying", "record", from.Outline().Expected)
+	defer bar.clear()
+	report, _ := verify.Run(ctx, from, verify.Options{Rules: migrations.Rules(), Each: func(position uint64, _ events.Entry) error {
+		bar.at(position)
+		return nil
+	}})
+	return report
+}

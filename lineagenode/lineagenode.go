@@ -1,0 +1,27 @@
+// Package lineagenode is the lineage-node program as a library, for building a node with plugins
+// or an authoriser of your own.
+package lineagenode
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/internal/cli"
+	"github.com/lineage-node/lineage-node/internal/daemon"
+)
+
+// Config is what a program adds to the node.
+type Config struct {
+	// Authorizer decides who may publish, be shown, read and acknowledge. Nil allows everything.
+	Authorizer api.Authorizer
+}
+
+// Main runs the command that the process's arguments name, and exits.
+func Main(config Config) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	os.Exit(cli.Run(ctx, os.Args[1:], daemon.Extensions(config)))
+}
