@@ -1,5 +1,27 @@
 package daemon
 
-import "context"
+import (
+	"cmp"
+	"context"
 
-func (d *Daemon) startWeb(context.Context) error { return nil }
+	"github.com/lineage-node/lineage-node/api/client"
+	"github.com/lineage-node/lineage-node/internal/web"
+)
+
+const defaultHTTPAddr = "127.0.0.1:4738"
+
+func (d *Daemon) startWeb(context.Context) error {
+	conn, err := d.broker.Conn(d.local)
+	if err != nil {
+		return err
+	}
+	d.onClose(conn.Close)
+	listener, err := d.listenOnLoopback("LINEAGE_HTTP_ADDR", cmp.Or(d.config.HTTPAddr, defaultHTTPAddr))
+	if err != nil {
+		return err
+	}
+	d.Endpoint.HTTPURL = "http://" + listener.Addr().String()
+	config := web.Config{Node: client.New(conn), Log: d.config.Log}
+	d.inBackground(func(ctx context.Context) { web.Serve(ctx, listener, config) })
+	return nil
+}
