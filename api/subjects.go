@@ -31,6 +31,9 @@ const (
 	SubjectSeal  = "lineage.v1.journal.seal"
 	SubjectHead  = "lineage.v1.journal.head"
 	SubjectPacks = "lineage.v1.journal.packs"
+
+	// SubjectCluster compares the nodes of a cluster and gives a [Cluster].
+	SubjectCluster = "lineage.v1.cluster"
 )
 
 // The subjects on which a node publishes each [Change] as it happens. A subscriber that must not

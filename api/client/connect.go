@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"net"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -16,8 +17,8 @@ import (
 
 // Config says which node to reach. The zero value follows the environment.
 type Config struct {
-	// URL is one or more NATS URLs with credentials, separated by commas. The default is
-	// LINEAGE_URL, unless Home is set.
+	// URL is one or more addresses, as [Addresses] reads them. The default is LINEAGE_URL, unless
+	// Home is set. LINEAGE_TLS_CA names the nodes' authority, if the system does not trust it.
 	URL string
 	// Home is the home of a node on this machine. The default is LINEAGE_HOME, else the usual one.
 	Home string
@@ -40,6 +41,17 @@ func Connect(config Config) (*Client, error) {
 			return nil, err
 		}
 		options = append(options, nats.SetCustomDialer(dialer), nats.SkipHostLookup())
+	} else {
+		urls, err := Addresses(url)
+		if err != nil {
+			return nil, err
+		}
+		url = strings.Join(urls, ",")
+		// A machine that vanishes closes no connection.
+		options = append(options, nats.PingInterval(5*time.Second))
+		if authority := os.Getenv("LINEAGE_TLS_CA"); authority != "" {
+			options = append(options, nats.RootCAs(authority))
+		}
 	}
 	conn, err := nats.Connect(url, append(options, config.Options...)...)
 	if err != nil {

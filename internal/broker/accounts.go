@@ -11,7 +11,7 @@ import (
 const (
 	journalUser, journalAccount = "node:journal", "journal"
 	serviceUser, serviceAccount = "node:service", "service"
-	userAccountPrefix           = "user-"
+	userAccountPrefix           = "user/"
 )
 
 // These types mirror the server's configuration file, which may be JSON. Only that route sets up
@@ -44,24 +44,25 @@ type (
 	}
 )
 
-func accountsFor(users []User, secret string) configuration {
+// accountsFor puts the node's name into all accounts but the journal's. The other nodes of a
+// cluster do not have them, so a request is answered by the node that its client is connected to.
+func accountsFor(users []User, node, secret string) configuration {
 	const requests, discovery, changes = "lineage.v1.>", "$SRV.>", "lineage.changes.v1.>"
+	service := serviceAccount + "/" + node
 	c := configuration{map[string]account{
 		journalAccount: {JetStream: "enabled", Users: []login{{journalUser, secret}}},
-		serviceAccount: {
+		service: {
 			Users:   []login{{serviceUser, secret}},
 			Exports: []export{{Service: requests}, {Service: discovery}, {Stream: changes}},
 		},
 	}}
 	for _, user := range users {
-		c.Accounts[userAccountPrefix+user.Name] = account{
-			Users: []login{{user.Name, user.Password}},
-			Imports: []intake{
-				{Service: &source{serviceAccount, requests}},
-				{Service: &source{serviceAccount, discovery}},
-				{Stream: &source{serviceAccount, changes}},
-			},
+		imports := []intake{{Service: &source{service, requests}}}
+		if user.Role.Includes(Plugin) {
+			imports = append(imports, intake{Service: &source{service, discovery}}, intake{Stream: &source{service, changes}})
 		}
+		name := userAccountPrefix + user.Name + "/" + string(user.Role) + "/" + node
+		c.Accounts[name] = account{Users: []login{{user.Name, user.Password}}, Imports: imports}
 	}
 	return c
 }
@@ -73,13 +74,16 @@ func unescapeHTML(document []byte) string {
 
 // Actor names the authenticated user who sent a request. The server adds this header as the
 // request crosses accounts, after any of that name that the client wrote.
-func Actor(header nats.Header) (string, bool) {
+func Actor(header nats.Header) (name string, role Role, authenticated bool) {
 	values := header.Values(server.ClientInfoHdr)
 	var info struct {
 		Account string `json:"acc"`
 	}
 	if len(values) == 0 || json.Unmarshal([]byte(values[len(values)-1]), &info) != nil {
-		return "", false
+		return "", "", false
 	}
-	return strings.CutPrefix(info.Account, userAccountPrefix)
+	rest, authenticated := strings.CutPrefix(info.Account, userAccountPrefix)
+	name, rest, _ = strings.Cut(rest, "/")
+	rest, _, _ = strings.Cut(rest, "/")
+	return name, Role(rest), authenticated
 }

@@ -7,11 +7,14 @@ package broker
 
 import (
 	"crypto/rand"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"net"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -20,11 +23,7 @@ import (
 	"github.com/lineage-node/lineage-node/api"
 )
 
-// LocalUser is the actor of the programs that read the endpoint file.
-const LocalUser = "local"
-
-// User may connect and make requests.
-type User struct{ Name, Password string }
+const tlsTimeoutSeconds = 5
 
 // Config describes a server.
 type Config struct {
@@ -32,44 +31,65 @@ type Config struct {
 	// Listen is the address for clients. Without one, only this process can connect.
 	Listen *net.TCPAddr
 	Users  []User
-	Log    *slog.Logger
+	// TLS, if set, is required of clients on TCP and of the other nodes.
+	TLS     *tls.Config
+	Cluster Cluster
+	Log     *slog.Logger
 }
 
 // Broker is a running server.
 type Broker struct {
-	server *server.Server
+	config Config
+	server atomic.Pointer[server.Server]
 	// secret is the password of the node's own two connections. It is never written down.
 	secret string
-	log    *slog.Logger
+	broken chan error
 }
 
 // Start runs a server and waits until it takes connections.
 func Start(c Config) (*Broker, error) {
-	b := &Broker{secret: rand.Text(), log: c.Log}
-	options, err := b.options(c)
-	if err != nil {
-		return nil, fmt.Errorf("configure NATS: %w", err)
+	if err := c.Cluster.claim(c.StoreDir); err != nil {
+		return nil, err
 	}
-	if b.server, err = server.NewServer(options); err != nil {
-		return nil, fmt.Errorf("configure NATS: %w", err)
+	b := &Broker{config: c, secret: rand.Text(), broken: make(chan error, 1)}
+	if err := b.start(); err != nil {
+		return nil, err
 	}
-	log := &serverLog{log: c.Log, fatal: make(chan error, 1)}
-	b.server.SetLogger(log, false, false)
-	b.server.Start()
-	for deadline := time.Now().Add(time.Minute); len(log.fatal) == 0 && time.Now().Before(deadline); {
-		if b.server.ReadyForConnections(time.Millisecond) && len(log.fatal) == 0 {
-			return b, nil
-		}
+	if c.Listen != nil {
+		b.config.Listen = &net.TCPAddr{IP: c.Listen.IP, Port: b.server.Load().Addr().(*net.TCPAddr).Port} //nolint:errcheck // it listens on TCP
 	}
-	b.Close()
-	if len(log.fatal) > 0 {
-		return nil, fmt.Errorf("start NATS: %w", <-log.fatal)
-	}
-	return nil, errors.New("start NATS: not ready after a minute")
+	return b, nil
 }
 
-func (b *Broker) options(c Config) (*server.Options, error) {
-	accounts, err := json.Marshal(accountsFor(c.Users, b.secret))
+func (b *Broker) start() error {
+	options, err := b.options()
+	if err != nil {
+		return fmt.Errorf("configure NATS: %w", err)
+	}
+	s, err := server.NewServer(options)
+	if err != nil {
+		return fmt.Errorf("configure NATS: %w", err)
+	}
+	log := &serverLog{log: b.config.Log, fatal: make(chan error, 1), broken: b.broken}
+	s.SetLogger(log, false, false)
+	s.Start()
+	for deadline := time.Now().Add(time.Minute); len(log.fatal) == 0 && time.Now().Before(deadline); {
+		if s.ReadyForConnections(time.Millisecond) && len(log.fatal) == 0 {
+			b.server.Store(s)
+			return nil
+		}
+	}
+	s.Shutdown()
+	s.WaitForShutdown()
+	if len(log.fatal) > 0 {
+		return fmt.Errorf("start NATS: %w", <-log.fatal)
+	}
+	return errors.New("start NATS: not ready after a minute")
+}
+
+func (b *Broker) options() (*server.Options, error) {
+	c := b.config
+	accounts, err := json.Marshal(accountsFor(c.Users, c.Cluster.Name, b.secret))
 	if err != nil {
 		return nil, err
 	}
@@ -78,35 +98,62 @@ func (b *Broker) options(c Config) (*server.Options, error) {
 		return nil, err
 	}
 	options.JetStream, options.StoreDir, options.SyncAlways = true, c.StoreDir, true
+	// The default is a share of what is free at start, which the journal may have outgrown.
+	options.JetStreamMaxStore = math.MaxInt64 / 4
 	options.NoSigs, options.DisableJetStreamBanner = true, true
 	options.MaxPayload = api.MaxRequestBytes
+	options.TLSConfig, options.TLSTimeout = c.TLS, tlsTimeoutSeconds
 	if options.DontListen = c.Listen == nil; c.Listen != nil {
-		options.Host, options.Port = c.Listen.IP.String(), c.Listen.Port
+		options.Host, options.Port = hostOf(c.Listen), c.Listen.Port
 		if options.Port == 0 {
 			options.Port = server.RANDOM_PORT
 		}
 	}
+	if c.Cluster.Enabled() {
+		return options, c.Cluster.configure(options, c.TLS)
+	}
 	return options, nil
 }
 
-// Addr is where clients connect.
-func (b *Broker) Addr() net.Addr { return b.server.Addr() }
+func hostOf(address *net.TCPAddr) string {
+	if address.IP == nil {
+		return net.IPv4zero.String()
+	}
+	return address.IP.String()
+}
+
+// Addr is where clients on this machine connect.
+func (b *Broker) Addr() net.Addr {
+	address := *b.config.Listen
+	if address.IP == nil || address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return &address
+}
+
+// InProcessConn reaches the server without a socket, whichever one is running now.
+func (b *Broker) InProcessConn() (net.Conn, error) { return b.server.Load().InProcessConn() }
 
 // JournalConn connects to the account that holds the stream.
-func (b *Broker) JournalConn() (*nats.Conn, error) { return b.Conn(User{journalUser, b.secret}) }
+func (b *Broker) JournalConn() (*nats.Conn, error) {
+	return b.Conn(User{Name: journalUser, Password: b.secret})
+}
 
 // ServiceConn connects to the account into which users' requests flow.
-func (b *Broker) ServiceConn() (*nats.Conn, error) { return b.Conn(User{serviceUser, b.secret}) }
+func (b *Broker) ServiceConn() (*nats.Conn, error) {
+	return b.Conn(User{Name: serviceUser, Password: b.secret})
+}
 
 // Conn connects a user without a socket.
 func (b *Broker) Conn(user User) (*nats.Conn, error) {
-	return nats.Connect("", nats.InProcessServer(b.server), nats.UserInfo(user.Name, user.Password),
+	return nats.Connect("", nats.InProcessServer(b), nats.UserInfo(user.Name, user.Password),
 		nats.MaxReconnects(-1), nats.ReconnectWait(50*time.Millisecond), nats.Timeout(30*time.Second),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { b.log.Warn("nats client", "error", err) }))
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { b.config.Log.Warn("nats client", "error", err) }))
 }
 
 // Close stops the server and waits until the store is closed.
 func (b *Broker) Close() {
-	b.server.Shutdown()
-	b.server.WaitForShutdown()
+	s := b.server.Load()
+	s.Shutdown()
+	s.WaitForShutdown()
 }

@@ -1,15 +1,22 @@
 package broker
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
+	"regexp"
 	"strings"
 )
+
+// storeFailed is anchored, because a line about a client begins with its address and quotes it.
+var storeFailed = regexp.MustCompile(`^(JetStream out of|(JetStream|Filestore|RAFT) .*[Cc]ritical write error)`)
 
 // serverLog passes on the server's warnings and errors.
 type serverLog struct {
 	log   *slog.Logger
 	fatal chan error
+	// broken is told when JetStream gives up its store, which it says nowhere else at once.
+	broken chan<- error
 }
 
 func (*serverLog) Noticef(string, ...any) {}
@@ -24,7 +31,18 @@ func (l *serverLog) Warnf(format string, args ...any) {
 }
 
 func (l *serverLog) Errorf(format string, args ...any) {
-	l.log.Error("nats: " + withoutInput(format, args))
+	message := withoutInput(format, args)
+	// Each node of a cluster has accounts of its own, on purpose.
+	if strings.Contains(message, " - Unknown account ") {
+		return
+	}
+	l.log.Error("nats: " + message)
+	if storeFailed.MatchString(message) {
+		select {
+		case l.broken <- errors.New(message):
+		default:
+		}
+	}
 }
 
 func (l *serverLog) Fatalf(format string, args ...any) {

@@ -64,7 +64,7 @@ func (s *Socket) accept(b *Broker) {
 			time.Sleep(10 * time.Millisecond) // out of file descriptors, for now
 			continue
 		}
-		inner, err := b.server.InProcessConn()
+		inner, err := b.InProcessConn()
 		if err != nil {
 			client.Close()
 			continue

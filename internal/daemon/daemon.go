@@ -27,6 +27,9 @@ type Config struct {
 	Home home.Home
 	// NATSAddr and HTTPAddr are where to listen. The defaults are fixed loopback ports.
 	NATSAddr, HTTPAddr string
+	Access
+	// Cluster makes the node one of three. They wait for each other, so start them side by side.
+	Cluster broker.Cluster
 	Extensions
 	// Rules, Now and Log default to the released rules, the system's clock and silence.
 	Rules *projections.Rules
@@ -117,10 +120,17 @@ func (d *Daemon) startBroker(context.Context) error {
 	if err != nil {
 		return err
 	}
+	security, err := d.config.tlsConfig()
+	if err = cmp.Or(err, d.checkCluster()); err != nil {
+		return err
+	}
 	if d.local, err = localUser(d.config.Home); err != nil {
 		return err
 	}
-	d.broker, err = broker.Start(broker.Config{StoreDir: d.config.Home.Store(), Listen: listen, Users: []broker.User{d.local}, Log: d.config.Log})
+	d.broker, err = broker.Start(broker.Config{
+		StoreDir: d.config.Home.Store(), Listen: listen, Users: append([]broker.User{d.local}, d.config.Users...),
+		TLS: security, Cluster: d.config.Cluster, Log: d.config.Log,
+	})
 	if err != nil {
 		return err
 	}
@@ -136,18 +146,28 @@ func (d *Daemon) openJournal(ctx context.Context) error {
 		return err
 	}
 	d.onClose(conn.Close)
-	stream, err := journal.Open(ctx, conn, d.config.Home)
+	c := d.config
+	var stream *journal.Journal
+	if c.Cluster.Enabled() {
+		stream, err = journal.Join(ctx, conn, c.Home, c.Cluster.Name, c.Log)
+	} else {
+		stream, err = journal.Open(ctx, conn, c.Home)
+	}
 	if err != nil {
 		return err
 	}
-	c := d.config
-	d.engine, err = engine.Open(ctx, engine.Config{Home: c.Home, Journal: stream, Rules: *c.Rules, Writer: d.machine, Now: c.Now, Log: c.Log})
+	d.engine, err = engine.Open(ctx, engine.Config{
+		Home: c.Home, Journal: stream, Rules: *c.Rules, Writer: cmp.Or(c.Cluster.Name, d.machine), Now: c.Now, Log: c.Log,
+	})
 	if err != nil {
 		return err
 	}
 	d.closers = append(d.closers, d.engine.Close)
 	d.node = node.New(d.engine, node.Config{Home: c.Home, Authorizer: c.Authorizer, Log: c.Log})
-	return nil
+	d.inBackground(d.revive)
+	serving, stop := context.WithCancel(context.Background())
+	d.onClose(stop)
+	return d.node.ServePeers(serving)
 }
 
 func (d *Daemon) startService(ctx context.Context) error {

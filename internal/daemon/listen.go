@@ -18,7 +18,13 @@ import (
 const defaultNATSAddr = "127.0.0.1:4737"
 
 func (d *Daemon) natsAddress() (*net.TCPAddr, error) {
-	listener, err := d.listenOnLoopback("LINEAGE_NATS_ADDR", cmp.Or(d.config.NATSAddr, defaultNATSAddr))
+	const setting = "LINEAGE_NATS_ADDR"
+	asked, err := d.config.resolve(setting, cmp.Or(d.config.NATSAddr, defaultNATSAddr), len(d.config.Users) > 0)
+	// Remote clients read no endpoint file, so for them it is this port or none.
+	if err != nil || !asked.IP.IsLoopback() || len(d.config.Users) > 0 {
+		return asked, err
+	}
+	listener, err := d.listenOnLoopback(setting, asked.String())
 	if err != nil {
 		return nil, err
 	}
@@ -28,6 +34,18 @@ func (d *Daemon) natsAddress() (*net.TCPAddr, error) {
 		address.Port = 0
 	}
 	return &address, nil
+}
+
+func (d *Daemon) checkCluster() error {
+	cluster := d.config.Cluster
+	if !cluster.Enabled() {
+		return nil
+	}
+	if err := cluster.Check(); err != nil {
+		return err
+	}
+	_, err := d.config.resolve("LINEAGE_CLUSTER_ADDR", cluster.Addr, true)
+	return err
 }
 
 // listenOnLoopback takes a free port if the one asked for is in use: the endpoint file tells
@@ -61,5 +79,5 @@ func localUser(dir home.Home) (broker.User, error) {
 	if err != nil {
 		return broker.User{}, fmt.Errorf("keep the local user's password: %w", err)
 	}
-	return broker.User{Name: broker.LocalUser, Password: password}, nil
+	return broker.User{Name: broker.LocalUser, Password: password, Role: broker.Operator}, nil
 }

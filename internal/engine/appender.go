@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/lineage-node/lineage-node/api"
@@ -16,6 +18,8 @@ const (
 	// idleSeal is how long evidence waits for a pack to ride in.
 	idleSeal      = 500 * time.Millisecond
 	appendTimeout = 10 * time.Second
+	// backlog is the number of unsealed records at which any node of a cluster helps its leader seal.
+	backlog = 4096
 )
 
 // pack is one journal message in the making.
@@ -23,8 +27,15 @@ type pack struct {
 	// entries ends with those of the submissions. A checkpoint may come before them.
 	entries []events.Entry
 	data    []byte
-	// applied is set when the fold has passed the pack.
-	applied []reducer.Applied
+	// abandon gives up waiting for the store.
+	abandon context.CancelCauseFunc
+	// outcomes grows each time the fold passes these bytes. Another node may have sent the same.
+	outcomes []outcomes
+}
+
+type outcomes struct {
+	sequence uint64
+	applied  []reducer.Applied
 }
 
 // appendQueued is the node's only writer. JetStream syncs once for each message, so it keeps one
@@ -58,13 +69,16 @@ func (e *Engine) gather(first *Submission) []*Submission {
 }
 
 func (e *Engine) write(ctx context.Context, submissions []*Submission) {
-	p, err := e.takeOff(submissions)
+	ctx, abandon := context.WithCancelCause(ctx)
+	defer abandon(nil)
+	p := &pack{abandon: abandon}
+	var applied []reducer.Applied
+	err := e.takeOff(p, submissions)
 	if err == nil && len(p.entries) > 0 {
-		err = e.store(ctx, p)
+		applied, err = e.store(ctx, p)
 	}
 	e.mu.Lock()
 	e.inFlight = nil
-	applied := p.applied
 	mark := journal.Mark{Sequence: e.sequence, Position: e.fold.Position, Link: e.fold.Chain.Link()}
 	e.mu.Unlock()
 
@@ -73,7 +87,6 @@ func (e *Engine) write(ctx context.Context, submissions []*Submission) {
 		if err := e.mark.Write(mark); err != nil {
 			e.config.Log.Warn("write the high-water mark", "error", err)
 		}
-		err = nil
 	}
 	for i := len(submissions) - 1; i >= 0; i-- {
 		if s := submissions[i]; err == nil {
@@ -81,24 +94,25 @@ func (e *Engine) write(ctx context.Context, submissions []*Submission) {
 		}
 	}
 	for _, s := range submissions {
+		e.queuedBytes.Add(-int64(s.bytes))
 		s.finish(err)
 	}
 }
 
 // takeOff builds a pack and makes it the one in flight.
-func (e *Engine) takeOff(submissions []*Submission) (*pack, error) {
-	p := new(pack)
+func (e *Engine) takeOff(p *pack, submissions []*Submission) error {
 	e.mu.RLock()
-	failure := e.failure
+	refusal := cmp.Or(e.failure, e.outage)
 	evidence, recomputed := e.unsealed.next()
 	e.mu.RUnlock()
-	if failure != nil {
-		return p, failure
+	if refusal != nil {
+		return refusal
 	}
-	if len(evidence) > 0 {
+	asked := slices.ContainsFunc(submissions, func(s *Submission) bool { return len(s.entries) == 0 })
+	if len(evidence) > 0 && (e.Leads() || asked || len(evidence) >= backlog) {
 		checkpoint, err := events.Encode(reducer.Seal(e.Now(), e.config.Writer, recomputed, evidence))
 		if err != nil {
-			return p, err
+			return err
 		}
 		p.entries = append(p.entries, checkpoint)
 	}
@@ -111,34 +125,36 @@ func (e *Engine) takeOff(submissions []*Submission) (*pack, error) {
 	}
 	p.data = events.Pack(records)
 	e.mu.Lock()
+	defer e.mu.Unlock()
 	e.inFlight = p
-	e.mu.Unlock()
-	return p, nil
+	return e.outage
 }
 
-// store appends a pack and folds the journal up to it.
-func (e *Engine) store(ctx context.Context, p *pack) error {
-	ctx, cancel := context.WithTimeout(ctx, appendTimeout)
+// store appends a pack, folds the journal up to it, and returns what its records did.
+func (e *Engine) store(ctx context.Context, p *pack) ([]reducer.Applied, error) {
+	bounded, cancel := context.WithTimeout(ctx, appendTimeout)
 	defer cancel()
-	sequence, err := e.config.Journal.Append(ctx, p.data)
+	sequence, err := e.config.Journal.Append(bounded, p.data)
 	if err != nil {
-		e.config.Log.Error("append", "error", err)
-		return api.Errorf(api.Unavailable, "the journal cannot be written: %v", err)
+		if cause := context.Cause(ctx); cause != nil {
+			return nil, unwritable(cause)
+		}
+		e.noteOutage(err)
+		return nil, unwritable(err)
 	}
-	e.mu.RLock()
-	next := e.sequence + 1
-	e.mu.RUnlock()
-	// Something lies in between only if an earlier append was stored although it seemed to fail.
-	if err := e.config.Journal.Read(ctx, next, sequence-1, e.apply); err != nil {
-		return err
+	// In between lie other nodes' packs, or an earlier one that was stored although it seemed to fail.
+	if err := e.reach(ctx, sequence-1); err != nil {
+		return nil, err
 	}
 	if err := e.apply(journal.Message{Sequence: sequence, Pack: p.data}); err != nil {
-		return err
+		return nil, err
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if p.applied == nil {
-		return e.fail(api.Errorf(api.Corrupt, "the store gave out sequence %d again; it has lost messages", sequence))
+	for _, o := range p.outcomes {
+		if o.sequence == sequence {
+			return o.applied, nil
+		}
 	}
-	return nil
+	return nil, e.fail(api.Errorf(api.Corrupt, "the store gave out sequence %d again; it has lost messages", sequence))
 }

@@ -21,7 +21,7 @@ func (e *Engine) apply(m journal.Message) error {
 	case m.Sequence != e.sequence+1:
 		return e.fail(api.Errorf(api.Corrupt, "the journal has a gap after position %d", e.fold.Position))
 	}
-	own := e.inFlight != nil && e.inFlight.applied == nil && bytes.Equal(e.inFlight.data, m.Pack)
+	own := e.inFlight != nil && bytes.Equal(e.inFlight.data, m.Pack)
 	var entries []events.Entry
 	var undecodable error
 	if own {
@@ -43,7 +43,7 @@ func (e *Engine) apply(m journal.Message) error {
 		return e.fail(explain(fmt.Errorf("position %d: %w", e.fold.Position+1, undecodable)))
 	}
 	if e.sequence = m.Sequence; own {
-		e.inFlight.applied = applied
+		e.inFlight.outcomes = append(e.inFlight.outcomes, outcomes{m.Sequence, applied})
 	}
 	close(e.advanced)
 	e.advanced = make(chan struct{})

@@ -8,6 +8,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/lineage-node/lineage-node/events"
@@ -32,7 +33,14 @@ type Config struct {
 type Engine struct {
 	config Config
 	mark   *journal.MarkFile
-	queue  chan *Submission
+	// cluster is nil on a single node.
+	cluster     *journal.Cluster
+	queue       chan *Submission
+	queuedBytes atomic.Int64
+	// fetching admits one reader of missed messages at a time.
+	fetching chan struct{}
+	// suspended is held by whoever may end an outage.
+	suspended sync.Mutex
 	// stop ends the background work, and working waits for it.
 	stop    context.CancelFunc
 	stopped <-chan struct{}
@@ -50,6 +58,7 @@ type Engine struct {
 	observer Observer
 	// advanced is closed and replaced whenever the fold moves.
 	advanced chan struct{}
+	outage   error
 	// failure is why the fold has stopped for good.
 	failure error
 	failed  chan struct{}
@@ -75,10 +84,6 @@ func (e *Engine) Observe(observer Observer) uint64 {
 	e.observer = observer
 	return e.fold.Position
 }
-
-// Sync returns once the fold holds every record that has been acknowledged to anyone. A query
-// calls it first. It fails if the fold has stopped.
-func (e *Engine) Sync(context.Context) error { return e.Failure() }
 
 // View lends the state to look, which must be quick: appends wait for it.
 func (e *Engine) View(look func(*projections.Fold)) {

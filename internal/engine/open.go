@@ -15,11 +15,13 @@ import (
 )
 
 // Open resumes from the newest sound head, folds the rest of the journal, and brings the
-// projections to their latest versions. An empty journal gets its genesis.
+// projections to their latest versions. An empty journal gets its genesis. In a cluster the
+// upgrade comes later, once every node can read it.
 func Open(ctx context.Context, config Config) (*Engine, error) {
 	e := &Engine{
 		config: config, fold: projections.New(config.Rules), queue: make(chan *Submission, maxQueued),
 		advanced: make(chan struct{}), failed: make(chan struct{}),
+		cluster: config.Journal.Cluster(), fetching: make(chan struct{}, 1),
 	}
 	if err := e.recover(ctx); err != nil {
 		return nil, err
@@ -36,27 +38,42 @@ func Open(ctx context.Context, config Config) (*Engine, error) {
 	e.stop, e.stopped = stop, background.Done()
 	e.working.Go(func() { e.appendQueued(background) })
 	e.working.Go(func() { e.keepHeads(background) })
-	if _, err := e.Append(ctx, first...); err != nil {
+	if e.cluster != nil {
+		err = e.join(ctx, background)
+	} else {
+		_, err = e.Append(ctx, first...)
+	}
+	if err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
+	e.working.Go(func() { e.probe(background) })
 	return e, nil
 }
 
 func (e *Engine) firstRecords() ([]events.Body, error) {
 	if e.fold.Position == 0 {
-		id := strings.ToLower(rand.Text()[:16])
-		return []events.Body{&events.Genesis{Journal: id, Format: events.Format, Versions: e.config.Rules.Latest()}}, nil
+		return []events.Body{newGenesis(e.config.Rules.Latest())}, nil
 	}
 	upgrades, err := migrations.Plan(e.config.Rules, e.fold.Versions())
 	if err != nil {
 		return nil, fmt.Errorf("cannot upgrade this journal: %w", err)
 	}
-	var records []events.Body
+	if e.cluster != nil {
+		return nil, nil
+	}
+	return e.upgradeRecords(upgrades), nil
+}
+
+func newGenesis(versions events.Versions) *events.Genesis {
+	return &events.Genesis{Journal: strings.ToLower(rand.Text()[:16]), Format: events.Format, Versions: versions}
+}
+
+func (e *Engine) upgradeRecords(upgrades []migrations.Upgrade) (records []events.Body) {
 	for _, upgrade := range upgrades {
 		e.config.Log.Info("upgrading", "projection", upgrade.Projection, "to", upgrade.To, "change", upgrade.Summary)
 		records = append(records, &upgrade.Upgraded)
 	}
-	return records, nil
+	return records
 }
 
 // Close seals the evidence and writes a head, so that the next start has nothing to recompute.
@@ -72,6 +89,11 @@ func (e *Engine) Close() error {
 	e.working.Wait()
 	if sound {
 		err = errors.Join(err, e.writeHead())
+	}
+	if err != nil && (e.cluster != nil || e.Outage() != nil) {
+		// Nothing acknowledged depends on either, and the last node of a cluster always stops so.
+		e.config.Log.Warn("stopping without a last checkpoint or head", "error", err)
+		err = nil
 	}
 	return errors.Join(err, e.mark.Close())
 }

@@ -10,12 +10,16 @@ import (
 )
 
 const (
-	maxQueued = 4096
+	maxQueued      = 4096
+	maxQueuedBytes = 64 << 20
 	// queueWait is how long a submission may wait for room before it is refused.
 	queueWait = 250 * time.Millisecond
 )
 
-var errStopping = api.Errorf(api.Unavailable, "the node is stopping")
+var (
+	errStopping   = api.Errorf(api.Unavailable, "the node is stopping")
+	errOverloaded = api.Errorf(api.Unavailable, "the node is overloaded; try again")
+)
 
 // Submission is some records on their way into the journal, where they will stand together.
 type Submission struct {
@@ -49,16 +53,24 @@ func (e *Engine) Submit(at events.Time, bodies ...events.Body) *Submission {
 	if s.bytes > api.MaxRecordBytes {
 		return s.finish(api.Errorf(api.LimitExceeded, "the request's records come to more than %d MiB", api.MaxRecordBytes>>20))
 	}
+	if e.queuedBytes.Add(int64(s.bytes)) > maxQueuedBytes || !e.enqueue(s) {
+		e.queuedBytes.Add(-int64(s.bytes))
+		return s.finish(errOverloaded)
+	}
+	return s
+}
+
+func (e *Engine) enqueue(s *Submission) bool {
 	select {
 	case e.queue <- s:
-		return s
+		return true
 	default:
 	}
 	select {
 	case e.queue <- s:
-		return s
+		return true
 	case <-time.After(queueWait):
-		return s.finish(api.Errorf(api.Unavailable, "the node is overloaded; try again"))
+		return false
 	}
 }
 
@@ -86,7 +98,7 @@ func (e *Engine) Seal(ctx context.Context) error {
 	position := e.fold.Position
 	e.mu.RUnlock()
 	for !e.sealedThrough(position) {
-		// A checkpoint rides in every pack, even one with no other record.
+		// A submission without records asks for a checkpoint.
 		if _, err := e.Submit(0).Wait(ctx); err != nil {
 			return err
 		}

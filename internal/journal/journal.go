@@ -23,6 +23,9 @@ type Journal struct {
 	js     jetstream.JetStream
 	stream jetstream.Stream
 	home   home.Home
+	// storeDir is set for a single node, and cluster for any other.
+	storeDir string
+	cluster  *Cluster
 }
 
 // Message is one pack of records.
@@ -37,22 +40,35 @@ func Open(ctx context.Context, conn *nats.Conn, dir home.Home) (*Journal, error)
 	if err != nil {
 		return nil, err
 	}
-	stream, err := js.Stream(ctx, streamName)
-	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		// There are no limits, so nothing is ever evicted. DenyPurge is left off because it cannot
-		// be undone, and archiving purges.
-		stream, err = js.CreateStream(ctx, jetstream.StreamConfig{
-			Name: streamName, Subjects: []string{subject}, Storage: jetstream.FileStorage, DenyDelete: true,
-		})
-	}
+	stream, err := findOrCreate(ctx, js, streamConfig())
 	if err != nil {
 		return nil, fmt.Errorf("open the stream: %w", err)
 	}
-	return &Journal{js, stream, dir}, nil
+	return &Journal{js: js, stream: stream, home: dir, storeDir: dir.Store()}, nil
+}
+
+// streamConfig has no limits, so nothing is ever evicted. DenyPurge is left off because it cannot
+// be undone, and archiving purges.
+func streamConfig() jetstream.StreamConfig {
+	return jetstream.StreamConfig{Name: streamName, Subjects: []string{subject}, Storage: jetstream.FileStorage, DenyDelete: true}
+}
+
+func findOrCreate(ctx context.Context, js jetstream.JetStream, config jetstream.StreamConfig) (jetstream.Stream, error) {
+	stream, err := js.Stream(ctx, streamName)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		return js.CreateStream(ctx, config)
+	}
+	return stream, err
 }
 
 // Append returns once the pack is on disk. After an error it may have been stored all the same.
 func (j *Journal) Append(ctx context.Context, pack []byte) (sequence uint64, err error) {
+	if j.cluster != nil {
+		return j.cluster.append(ctx, pack)
+	}
+	if err := j.Room(len(pack)); err != nil {
+		return 0, err
+	}
 	ack, err := j.js.Publish(ctx, subject, pack)
 	if err != nil {
 		return 0, fmt.Errorf("append to the journal: %w", err)
@@ -60,8 +76,11 @@ func (j *Journal) Append(ctx context.Context, pack []byte) (sequence uint64, err
 	return ack.Sequence, nil
 }
 
-// Last is the sequence of the newest message.
+// Last is the sequence of the newest message. In a cluster it waits for a leader until ctx ends.
 func (j *Journal) Last(ctx context.Context) (uint64, error) {
+	if j.cluster != nil {
+		return j.cluster.last(ctx)
+	}
 	stream, err := j.js.Stream(ctx, streamName)
 	if err != nil {
 		return 0, fmt.Errorf("look at the stream: %w", err)

@@ -54,7 +54,7 @@ func (n *Node) Packs(ctx context.Context, _ Client, request journal.PacksRequest
 		return nil, api.Errorf(api.InvalidInput, "first and last must lie between 1 and %d", sequence)
 	}
 	last := min(request.Last, request.First+packsPerReply-1)
-	err = n.engine.Journal().Read(ctx, request.First, last, func(m journal.Message) error {
+	err = n.engine.Journal().Fetch(ctx, request.First, last, func(m journal.Message) error {
 		if len(packs) > 0 && len(packs)+len(m.Pack) > packsBytes {
 			return errFull
 		}

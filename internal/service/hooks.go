@@ -47,5 +47,6 @@ func (s *Service) forwardedHook(r micro.Request) {
 func answer(receipt *node.Receipt, r micro.Request) (api.HookReply, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), hookTimeout)
 	defer cancel()
+	receipt.AwaitPeers(ctx)
 	return receipt.Answer(ctx, r.Reply() != "")
 }

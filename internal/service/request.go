@@ -60,7 +60,7 @@ func (s *Service) serve(name string, r micro.Request, slots chan struct{}, begin
 	var rest work
 	_, err = s.guard(func() (any, error) { rest = begin(client); return nil, nil })
 	s.working.Go(func() {
-		defer func() { <-slots }()
+		defer s.release(r, slots)
 		if err != nil {
 			answer(nil, err)
 		} else {
@@ -74,16 +74,25 @@ func (s *Service) reserve(r micro.Request, slots chan struct{}) error {
 	if s.closing.Err() != nil {
 		return api.Errorf(api.Unavailable, "the node is stopping")
 	}
+	held := s.heldBytes.Add(int64(len(r.Data())))
 	if r.Reply() == "" {
 		slots <- struct{}{}
 		return nil
 	}
-	select {
-	case slots <- struct{}{}:
-		return nil
-	default:
-		return api.Errorf(api.Unavailable, "the node is overloaded; try again")
+	if held <= maxHeldBytes {
+		select {
+		case slots <- struct{}{}:
+			return nil
+		default:
+		}
 	}
+	s.heldBytes.Add(-int64(len(r.Data())))
+	return api.Errorf(api.Unavailable, "the node is overloaded; try again")
+}
+
+func (s *Service) release(r micro.Request, slots chan struct{}) {
+	s.heldBytes.Add(-int64(len(r.Data())))
+	<-slots
 }
 
 // guard keeps a fault in one request from ending the node for every agent.
@@ -98,9 +107,12 @@ func (s *Service) guard(w work) (reply any, err error) {
 }
 
 func (s *Service) clientOf(r micro.Request) (node.Client, error) {
-	actor, authenticated := broker.Actor(nats.Header(r.Headers()))
+	actor, role, authenticated := broker.Actor(nats.Header(r.Headers()))
 	if !authenticated {
 		return node.Client{}, api.Errorf(api.Unauthorized, "the request comes from no known user")
+	}
+	if needed := roleFor(r.Subject()); !role.Includes(needed) {
+		return node.Client{}, api.Errorf(api.Unauthorized, "user %s has the role %s, and this takes the role %s", actor, role, needed)
 	}
 	machine := r.Headers().Get(api.HeaderMachine)
 	if err := checkHeader(api.HeaderMachine, machine); err != nil {

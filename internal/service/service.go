@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -19,6 +20,8 @@ const (
 	// watchers and slow queries cannot crowd out a hook.
 	maxHooks   = 4096
 	maxQueries = 1024
+	// maxHeldBytes bounds the bodies of the requests being answered.
+	maxHeldBytes = 128 << 20
 
 	hookTimeout  = 10 * time.Second
 	queryTimeout = 5 * time.Minute
@@ -40,6 +43,7 @@ type Service struct {
 	Config
 	micro          micro.Service
 	hooks, queries chan struct{}
+	heldBytes      atomic.Int64
 	// closing ends the queries that wait. Hooks are left to finish.
 	closing context.Context
 	stop    context.CancelFunc
@@ -81,7 +85,7 @@ func (s *Service) endpoints() []endpoint {
 		{"hook", api.SubjectHook + "*", s.rawHook},
 		{"forward", api.SubjectForward, s.forwardedHook},
 		operation(s, api.SubjectIngest, n.Ingest),
-		operation(s, api.SubjectStatus, n.Status),
+		operation(s, api.SubjectStatus, n.Health),
 		operation(s, api.SubjectTree, n.Tree),
 		operation(s, api.SubjectLineage, n.Lineage),
 		operation(s, api.SubjectTrace, n.Trace),
@@ -99,6 +103,7 @@ func (s *Service) endpoints() []endpoint {
 		operation(s, api.SubjectSeal, n.Seal),
 		operation(s, api.SubjectHead, n.Head),
 		operation(s, api.SubjectPacks, n.Packs),
+		operation(s, api.SubjectCluster, n.Cluster),
 	}
 }
 

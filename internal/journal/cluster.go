@@ -1,0 +1,159 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/nats-io/nuid"
+
+	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/internal/home"
+)
+
+const (
+	// storedSubject is where the leader repeats each message once a majority has it.
+	storedSubject = "stored"
+	// attemptTimeout bounds one request, which a leader that has died never answers.
+	attemptTimeout = time.Second
+	retryPause     = 25 * time.Millisecond
+	// lease is how lately a leader must have heard from a replica to be believed. No replica
+	// calls an election within 4 s of hearing from its leader.
+	lease = 2 * time.Second
+)
+
+// ErrNoQuorum marks a request that found no leader with a majority behind it.
+var ErrNoQuorum = errors.New("this node cannot reach a majority of its cluster")
+
+// Cluster is what a journal with several replicas can do besides.
+type Cluster struct {
+	// Name is this node's own.
+	Name string
+	js   jetstream.JetStream
+	log  *slog.Logger
+	// group is the replicas as the leader last described them.
+	group atomic.Pointer[jetstream.ClusterInfo]
+}
+
+// Join is [Open] for the named node of a cluster. It waits until the stream has a leader. A new
+// stream needs every node; after that, a majority will do.
+func Join(ctx context.Context, conn *nats.Conn, dir home.Home, name string, log *slog.Logger) (*Journal, error) {
+	js, err := jetstream.New(conn)
+	if err != nil {
+		return nil, err
+	}
+	j := &Journal{js: js, home: dir, cluster: &Cluster{Name: name, js: js, log: log}}
+	config := streamConfig()
+	config.Replicas, config.AllowDirect = api.ClusterSize, true
+	config.RePublish = &jetstream.RePublish{Source: subject, Destination: storedSubject}
+	log.Info("waiting for the cluster", "node", name)
+	err = retry(ctx, func(ctx context.Context) (err error) {
+		j.stream, err = findOrCreate(ctx, js, config)
+		return err
+	})
+	if err == nil {
+		_, err = j.Last(ctx)
+	}
+	return j, err
+}
+
+// Cluster is nil for the journal of a single node.
+func (j *Journal) Cluster() *Cluster { return j.cluster }
+
+// retry makes attempts until one succeeds or ctx ends.
+func retry(ctx context.Context, attempt func(context.Context) error) error {
+	for pause := retryPause; ; pause = min(2*pause, 8*retryPause) {
+		bounded, cancel := context.WithTimeout(ctx, attemptTimeout)
+		err := attempt(bounded)
+		if cancel(); err == nil {
+			return nil
+		}
+		select {
+		case <-ctx.Done():
+			return ErrNoQuorum
+		case <-time.After(pause):
+		}
+	}
+}
+
+// append sends the same bytes under one id until a leader acknowledges them, which stores them once.
+func (c *Cluster) append(ctx context.Context, pack []byte) (sequence uint64, err error) {
+	id := jetstream.WithMsgID(nuid.Next())
+	err = retry(ctx, func(ctx context.Context) error {
+		ack, err := c.js.Publish(ctx, subject, pack, id, jetstream.WithRetryAttempts(0))
+		if err == nil {
+			sequence = ack.Sequence
+		}
+		return err
+	})
+	return sequence, err
+}
+
+// OfferFirst stores a pack only if the stream is empty. [Journal.Last] tells whether anyone's was.
+func (c *Cluster) OfferFirst(ctx context.Context, pack []byte) {
+	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
+	defer cancel()
+	_, _ = c.js.Publish(ctx, subject, pack, jetstream.WithExpectLastSequence(0))
+}
+
+// last asks the leader. One that has been cut off goes on answering for a while, although the
+// others may have moved on, so its word counts only under the lease.
+func (c *Cluster) last(ctx context.Context) (sequence uint64, err error) {
+	err = retry(ctx, func(ctx context.Context) error {
+		stream, err := c.js.Stream(ctx, streamName)
+		if err != nil {
+			return err
+		}
+		info := stream.CachedInfo()
+		heard := func(p *jetstream.PeerInfo) bool { return 0 < p.Active && p.Active < lease }
+		if info.Cluster == nil || info.Cluster.Leader == "" || !slices.ContainsFunc(info.Cluster.Replicas, heard) {
+			return ErrNoQuorum
+		}
+		c.group.Store(info.Cluster)
+		sequence = info.State.LastSeq
+		return nil
+	})
+	return sequence, err
+}
+
+// Leader names the node that led at the latest [Journal.Last].
+func (c *Cluster) Leader() string { return c.group.Load().Leader }
+
+// Members names every node, in order.
+func (c *Cluster) Members() []string {
+	group := c.group.Load()
+	names := []string{group.Leader}
+	for _, replica := range group.Replicas {
+		names = append(names, replica.Name)
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Follow hands visit each message as it is stored, until ctx ends. It may miss some, as when the
+// leader changes; [Journal.Fetch] gets those. A consumer would miss none, but lives on one node
+// and stalls for long when that node dies.
+func (c *Cluster) Follow(ctx context.Context, visit func(Message)) error {
+	subscription, err := c.js.Conn().Subscribe(storedSubject, func(m *nats.Msg) {
+		if sequence := sequenceOf(m); sequence != 0 {
+			visit(Message{Sequence: sequence, Pack: m.Data})
+		}
+	})
+	if err != nil {
+		return fmt.Errorf("follow the journal: %w", err)
+	}
+	context.AfterFunc(ctx, func() { _ = subscription.Unsubscribe() })
+	return nil
+}
+
+func sequenceOf(m *nats.Msg) uint64 {
+	sequence, _ := strconv.ParseUint(m.Header.Get(jetstream.SequenceHeader), 10, 64)
+	return sequence
+}

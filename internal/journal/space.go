@@ -1,0 +1,22 @@
+package journal
+
+import "errors"
+
+// reserveBytes is left free. JetStream gives up a store on the first write that fails, so it is
+// better not to let that write begin.
+const reserveBytes = 256 << 10
+
+// ErrFull marks an append that was not tried, for want of space.
+var ErrFull = errors.New("the disk is full")
+
+// Room fails with [ErrFull] unless a message of this size fits. A cluster needs room on any two
+// of its disks, not on this one.
+func (j *Journal) Room(bytes int) error {
+	if j.cluster != nil {
+		return nil
+	}
+	if free, known := freeBytes(j.storeDir); known && free < uint64(bytes)+reserveBytes {
+		return ErrFull
+	}
+	return nil
+}

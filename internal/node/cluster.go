@@ -1,0 +1,65 @@
+package node
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/internal/journal"
+	"github.com/lineage-node/lineage-node/projections/lineage"
+)
+
+const (
+	// askAnswered returns once a node is no longer answering the hook with the given event id.
+	askAnswered journal.Question[string, struct{}] = "answered"
+	// answeredTimeout leaves a forwarder time for its answer when a node hangs.
+	answeredTimeout = 500 * time.Millisecond
+)
+
+// Health is [Node.Status], but is ready only if writes are taken too.
+func (n *Node) Health(ctx context.Context, client Client, request struct{}) (api.Status, error) {
+	status, err := n.Status(ctx, client, request)
+	if outage := n.engine.Outage(); status.Ready && outage != nil {
+		status.Ready, status.Problem = false, api.FailureOf(outage).Error
+	}
+	return status, err
+}
+
+// Cluster compares the state of all nodes.
+func (n *Node) Cluster(ctx context.Context, _ Client, _ struct{}) (api.Cluster, error) {
+	return n.engine.Compare(ctx)
+}
+
+// ServePeers answers the other nodes of a cluster until ctx ends.
+func (n *Node) ServePeers(ctx context.Context) error {
+	cluster := n.engine.Journal().Cluster()
+	if cluster == nil {
+		return nil
+	}
+	return askAnswered.Serve(ctx, cluster, func(eventID string) (struct{}, error) {
+		answering, _ := n.answering.Load(eventID)
+		if done, busy := answering.(chan struct{}); busy {
+			<-done
+		}
+		return struct{}{}, nil
+	})
+}
+
+// AwaitPeers lets a retry find the first request's answer when that request went to another node
+// of a cluster. It comes before [Receipt.Answer], which reports any failure of the append.
+func (r *Receipt) AwaitPeers(ctx context.Context) {
+	e := r.node.engine
+	cluster := e.Journal().Cluster()
+	if cluster == nil || r.delivery.Hook == nil {
+		return
+	}
+	if applied, err := r.submission.Wait(ctx); err != nil || applied[0].Outcome.Status != lineage.Duplicate {
+		return
+	}
+	others := slices.DeleteFunc(cluster.Members(), func(name string) bool { return name == cluster.Name })
+	bounded, cancel := context.WithTimeout(ctx, answeredTimeout)
+	defer cancel()
+	askAnswered.Ask(bounded, cluster, others, r.delivery.Hook.ID)
+	_ = e.Sync(ctx) // without it the retry is shown what this node knows
+}
