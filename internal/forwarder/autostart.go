@@ -13,31 +13,57 @@ import (
 	"github.com/lineage-node/lineage-node/internal/home"
 )
 
-// startInterval is how long one forwarder's start of a node stands for all.
-const startInterval = 10 * time.Second
+const (
+	// claimTime is how long a forwarder has to start the node, once it has made the marker. Its
+	// deadline or its host may end it before it does.
+	claimTime = 2 * time.Second
+	// startTime is how long a node that was started stands for all, while it is not ready.
+	startTime = 10 * time.Second
+)
+
+// Starting reports whether a forwarder has lately started a node that is not ready yet.
+func Starting(dir home.Home) bool { return stands(dir.Starting()) }
+
+// stands reports whether a marker still holds others back. It is empty until the node has started.
+func stands(marker string) bool {
+	info, err := os.Stat(marker)
+	if err != nil {
+		return false
+	}
+	age := time.Since(info.ModTime()).Abs()
+	return age < claimTime || age < startTime && info.Size() > 0
+}
 
 // autostart starts a node in the background, unless another forwarder has just done so. Should
 // two start all the same, the home's lock ends one.
 func autostart(dir home.Home) {
-	if os.Getenv("LINEAGE_AUTOSTART") == "0" {
+	marker := dir.Starting()
+	if os.Getenv("LINEAGE_AUTOSTART") == "0" || stands(marker) {
 		return
 	}
-	marker := dir.Starting()
-	if info, err := os.Stat(marker); err == nil && time.Since(info.ModTime()).Abs() > startInterval {
-		// Of the forwarders that see this old marker, only one can link it to this name.
-		claim := marker + "-" + strconv.FormatInt(info.ModTime().UnixNano(), 36)
-		if os.Link(marker, claim) != nil {
+	// A rename takes a lapsed marker away from all others, or shows that it has just been renewed.
+	if taken := marker + "-" + strconv.Itoa(os.Getpid()); os.Rename(marker, taken) == nil {
+		if stands(taken) {
+			_ = os.Rename(taken, marker)
 			return
 		}
-		defer os.Remove(claim)
-		_ = os.Remove(marker)
+		_ = os.Remove(taken)
 	}
 	file, err := os.OpenFile(marker, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if err != nil {
 		return
 	}
-	file.Close()
+	defer file.Close()
+	// A node that has become ready since this hook looked has also removed the marker.
+	if endpoint, announced := dir.Endpoint(); announced {
+		if conn, err := dial(endpoint.Socket); err == nil {
+			conn.Close()
+			_ = os.Remove(marker)
+			return
+		}
+	}
 	_ = startNode([]string{"serve", "--background"}, nil, nil) // doctor tells the user
+	_, _ = file.WriteString("started\n")
 }
 
 // startNode runs lineage-node with none of the host's pipes, secrets or working directory.
@@ -55,6 +81,7 @@ func startNode(args []string, stdin, stdout *os.File) error {
 		return err
 	}
 	defer null.Close()
+	withholdInherited()
 	process, err := os.StartProcess(program, append([]string{program}, args...), &os.ProcAttr{
 		Dir:   filepath.VolumeName(program) + string(filepath.Separator),
 		Env:   append(slices.DeleteFunc(os.Environ(), isHostsOwn), "LINEAGE_HOME="+string(dir)),
