@@ -1,0 +1,99 @@
+package setup
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// hookList is the forwarder's entries under "hooks" in a JSON file.
+type hookList struct {
+	host    string
+	events  []string
+	shell   shell
+	timeout int
+	// grouped hosts list an event's handlers in groups. A versioned file needs "version": 1.
+	grouped, versioned bool
+}
+
+type handler struct {
+	Type    string `json:"type,omitempty"`
+	Command string `json:"command"`
+	Timeout int    `json:"timeout"`
+}
+
+type handlerGroup struct {
+	Hooks []handler `json:"hooks"`
+}
+
+var hooksKey = route{"hooks"}
+
+func (h hookList) arguments() string { return " --host " + h.host }
+
+// wrote reports whether a command is one that setup writes, from wherever it was then installed.
+func (h hookList) wrote(command string) bool {
+	word, forwards := strings.CutSuffix(command, h.arguments())
+	program, whole := h.shell.unquote(word)
+	return forwards && whole && filepath.IsAbs(program) && programName(program) == "lineage-hook"
+}
+
+// ours finds our first handler of an event, or gives nil.
+func (h hookList) ours(j *jsonText, event string) route {
+	list := hooksKey.then(event)
+	for i := range itemsOf(j.find(list)) {
+		handlers := []route{list.then(i)}
+		if h.grouped {
+			handlers = nil
+			for k := range itemsOf(j.find(list.then(i, "hooks"))) {
+				handlers = append(handlers, list.then(i, "hooks", k))
+			}
+		}
+		if k := slices.IndexFunc(handlers, func(r route) bool { return h.wrote(stringOf(j.find(r.then("command")))) }); k >= 0 {
+			return handlers[k]
+		}
+	}
+	return nil
+}
+
+// add puts ours last and updates them in place, because Codex trusts a hook at its position.
+func (h hookList) add(text string, programs Programs) (string, error) {
+	j, command := parseJSON(text), h.shell.quote(programs.Hook)+h.arguments()
+	if h.versioned && j.find(route{"version"}) == nil {
+		j.add(nil, "version", 1)
+	}
+	j.ensure(nil, "hooks", "{}")
+	for _, event := range h.events {
+		j.ensure(hooksKey, event, "[]")
+		switch existing := h.ours(j, event); {
+		case existing != nil:
+			j.setString(existing.then("command"), command)
+		case h.grouped:
+			j.add(hooksKey.then(event), "", handlerGroup{[]handler{{"command", command, h.timeout}}})
+		default:
+			j.add(hooksKey.then(event), "", handler{Command: command, Timeout: h.timeout})
+		}
+	}
+	return j.text, j.err
+}
+
+// remove looks under every event, since another release may have registered others.
+func (h hookList) remove(text string, _ Programs) (string, error) {
+	j := parseJSON(text)
+	unedited := j.text
+	for _, event := range itemsOf(j.find(hooksKey)) {
+		for j.err == nil {
+			r := h.ours(j, stringOf(event.first))
+			if r == nil {
+				break
+			}
+			if group := r[:len(r)-2]; h.grouped && len(itemsOf(j.find(group.then("hooks")))) == 1 {
+				r = group
+			}
+			j.prune(r)
+		}
+	}
+	if j.text == unedited {
+		return text, j.err
+	}
+	return j.text, j.err
+}
