@@ -15,6 +15,9 @@ const (
 	MaxNesting = 64
 	// MaxIDBytes bounds ids, keys and names.
 	MaxIDBytes = 512
+	// MinActingPrefix is the shortest beginning of an id that may stand for a caller, so that a
+	// mistyped one does not act as whoever it happens to begin.
+	MinActingPrefix = 4
 	// MaxPathBytes bounds a path, and MaxPaths the paths or calls in one hook.
 	MaxPathBytes = 4 << 10
 	MaxPaths     = 1000
@@ -35,6 +38,8 @@ const (
 
 	// HookDeadline is how long a forwarder may keep its host waiting.
 	HookDeadline = time.Second
+	// RouteDeadline is how long the mounted plugins may take over one hook.
+	RouteDeadline = 300 * time.Millisecond
 	// DefaultExpiry is how long a notice waits unless its publisher says otherwise.
 	DefaultExpiry = 24 * time.Hour
 	// Retention is how long a finished notice or a silent agent stays in the head.

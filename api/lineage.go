@@ -25,6 +25,8 @@ const (
 	ReasonNotResolvable = "id-not-resolvable"
 	// ReasonHostOmitted is a field that the host did not send.
 	ReasonHostOmitted = "host-omitted"
+	// ReasonNoNode is a standalone hook that cannot reach the node.
+	ReasonNoNode = "no-shared-runtime"
 	// ReasonUnsupportedSurface is a command or script that runs outside any conversation.
 	ReasonUnsupportedSurface = "unsupported-surface"
 )

@@ -28,7 +28,8 @@ type Status struct {
 	Agents  int `json:"agents"`
 	Notices int `json:"notices"`
 	// Verification is the last one of this node's journal, if there has been any.
-	Verification *Verification `json:"verification,omitempty"`
+	Verification *Verification  `json:"verification,omitempty"`
+	Plugins      []PluginHealth `json:"plugins,omitempty"`
 	// Release is the version of the running program.
 	Release   string    `json:"release,omitempty"`
 	StartedAt time.Time `json:"startedAt,omitzero"`
@@ -60,4 +61,13 @@ type Verification struct {
 	// Position is the first that diverges, and Detail says what is wrong.
 	Position uint64 `json:"position,omitempty"`
 	Detail   string `json:"detail,omitempty"`
+}
+
+// PluginHealth says how a mounted plugin has fared since the node started.
+type PluginHealth struct {
+	Name string `json:"name"`
+	// Failures counts the routes that returned an error, panicked or overran their deadline.
+	Failures     int       `json:"failures"`
+	LastFailure  string    `json:"lastFailure,omitempty"`
+	LastFailedAt time.Time `json:"lastFailedAt,omitzero"`
 }

@@ -1,6 +1,10 @@
 package api
 
-import "time"
+import (
+	"slices"
+	"strings"
+	"time"
+)
 
 // Recipient names one or more axes, all of which must match. Axes are literal, never prefixes.
 type Recipient struct {
@@ -116,6 +120,19 @@ type PublishReply struct {
 	Redacted []string `json:"redacted,omitempty"`
 	// Warnings says which recipients are unknown, stale or stopped.
 	Warnings []string `json:"warnings,omitempty"`
+}
+
+// All lists the notices, whether there is one or several.
+func (r PublishReply) All() []Notice {
+	if r.Notices != nil {
+		return r.Notices
+	}
+	return []Notice{r.Notice}
+}
+
+// IsRelative reports whether a [PublishRequest.To] depends on who publishes.
+func IsRelative(to string) bool {
+	return slices.Contains([]string{"parent", "children", "siblings", "tree"}, strings.ToLower(to))
 }
 
 // AdmitRequest spends what is due for a caller.

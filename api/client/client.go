@@ -27,7 +27,7 @@ type Client struct {
 	machine string
 }
 
-// New uses a connection that the caller has made.
+// New uses a connection that the caller has made. Without one, every request is [api.Unavailable].
 func New(conn *nats.Conn) *Client { return &Client{conn, home.Machine()} }
 
 // Close closes the connection.
@@ -44,6 +44,9 @@ func (c *Client) Request(ctx context.Context, subject string, request, reply any
 }
 
 func (c *Client) exchange(ctx context.Context, request *nats.Msg, reply any) error {
+	if c.conn == nil {
+		return api.Errorf(api.Unavailable, "there is no connection to a node")
+	}
 	caller := ctx
 	if _, bounded := ctx.Deadline(); !bounded {
 		var cancel context.CancelFunc

@@ -5,9 +5,10 @@ package main
 import (
 	"os"
 	"os/signal"
-	"strings"
+	"slices"
 	"syscall"
 
+	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/forwarder"
 	"github.com/lineage-node/lineage-node/internal/release"
 )
@@ -23,21 +24,13 @@ Example:
 
 func main() {
 	signal.Ignore(syscall.SIGPIPE) // a host that has stopped listening must not make this exit fail
-	// Package flag would exit with 2 on a wrong argument, which tells a host to block the tool call.
-	var host string
-	for i, arg := range os.Args {
-		switch name, value, _ := strings.Cut(arg, "="); name {
-		case "--host", "-host":
-			if host = value; value == "" && i+1 < len(os.Args) {
-				host = os.Args[i+1]
-			}
-		case "--help", "-h":
-			_, _ = os.Stdout.WriteString(usage)
-			return
-		case "--version":
-			_, _ = os.Stdout.WriteString(release.Version() + "\n")
-			return
-		}
+	switch {
+	case slices.Contains(os.Args, "--help") || slices.Contains(os.Args, "-h"):
+		_, _ = os.Stdout.WriteString(usage)
+		return
+	case slices.Contains(os.Args, "--version"):
+		_, _ = os.Stdout.WriteString(release.Version() + "\n")
+		return
 	}
-	forwarder.Run(host, os.Stdin, os.Stdout, func() { os.Exit(0) })
+	forwarder.Run(forwarder.HostIn(os.Args), os.Stdin, os.Stdout, func(*events.Hook) { os.Exit(0) })
 }

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -31,7 +32,7 @@ type hook struct {
 	home    home.Home
 	arrival hosts.Arrival
 	stdout  io.Writer
-	exit    func()
+	exit    func(*events.Hook)
 
 	mu       sync.Mutex
 	finished bool
@@ -40,9 +41,22 @@ type hook struct {
 	sent     bool
 }
 
-// Run forwards the payload on stdin, prints the answer and calls exit, which should end the
-// process: at the deadline the work may still be stuck in a read.
-func Run(host string, stdin io.Reader, stdout io.Writer, exit func()) {
+// HostIn finds the value of --host. Package flag would exit with 2 on a wrong argument, which
+// tells a host to block the tool call.
+func HostIn(args []string) (host string) {
+	for i, arg := range args {
+		if name, value, _ := strings.Cut(arg, "="); name == "--host" || name == "-host" {
+			if host = value; value == "" && i+1 < len(args) {
+				host = args[i+1]
+			}
+		}
+	}
+	return host
+}
+
+// Run forwards the payload on stdin, prints the answer and calls exit with the hook, if it could
+// be read. exit should end the process: at the deadline the work may still be stuck in a read.
+func Run(host string, stdin io.Reader, stdout io.Writer, exit func(*events.Hook)) {
 	h := &hook{stdout: stdout, exit: exit}
 	h.arrival = hosts.Arrival{ID: hosts.NewEventID(), Host: host, ObservedAt: events.TimeOf(time.Now()), Disk: hosts.LocalDisk{}}
 	h.delivery = hosts.Reject(h.arrival, "the payload could not be read within the deadline")
@@ -95,7 +109,7 @@ func (h *hook) finish(answer []byte, failure error) {
 		return
 	}
 	h.finished = true
-	defer h.exit()
+	defer h.exit(h.delivery.Hook)
 	defer func() { _ = recover() }() // a panic would exit with 2, which blocks the tool call
 
 	if failure != nil {
@@ -103,7 +117,7 @@ func (h *hook) finish(answer []byte, failure error) {
 	}
 	if _, err := h.stdout.Write(append(answer, '\n')); failure != nil || err != nil && len(answer) > len(hosts.Silence) {
 		// A disk can hang too.
-		defer time.AfterFunc(api.HookDeadline/8, h.exit).Stop()
+		defer time.AfterFunc(api.HookDeadline/8, func() { h.exit(nil) }).Stop()
 		h.spool(failure)
 	}
 }

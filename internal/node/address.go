@@ -3,7 +3,6 @@ package node
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/lineage-node/lineage-node/api"
@@ -44,7 +43,7 @@ func (m moment) recipients(client Client, request *api.PublishRequest, publisher
 
 func (m moment) addressed(to string, publisher lineage.Agent, base events.Recipient) (recipients []events.Recipient, err error) {
 	relation := strings.ToLower(to)
-	if !slices.Contains([]string{"parent", "children", "siblings", "tree"}, relation) {
+	if !api.IsRelative(to) {
 		base.Conversation, err = m.named(to)
 		return []events.Recipient{base}, err
 	}

@@ -87,7 +87,7 @@ func (r *Receipt) Answer(ctx context.Context, listening bool) (api.HookReply, er
 		r.awaitEarlier(ctx) // a retry gets the first request's answer, and spends nothing itself
 	} else if h.Via == "" {
 		spend := listening && status != lineage.Resumed && hosts.Carries(h)
-		if err := n.followUp(ctx, h, reply, principal, spend); err != nil {
+		if err := n.followUp(ctx, h, reply.Lineage, principal, spend); err != nil {
 			return api.HookReply{}, err
 		}
 	}
@@ -105,11 +105,8 @@ func (r *Receipt) Answer(ctx context.Context, listening bool) (api.HookReply, er
 
 // followUp makes the hook's one further append, if there is anything to put in it: what the
 // plugins wrote, and the admission.
-func (n *Node) followUp(ctx context.Context, h *events.Hook, reply api.HookReply, principal events.Principal, spend bool) error {
-	var records []events.Body
-	if n.routes != nil {
-		records = n.routes.Run(ctx, h, reply.Position, reply.Lineage)
-	}
+func (n *Node) followUp(ctx context.Context, h *events.Hook, speaker api.Observed[api.Lineage], principal events.Principal, spend bool) error {
+	records := n.runRoutes(ctx, h, speaker)
 	now := n.engine.Now()
 	if spend {
 		if admission := n.choose(ctx, h.ID, principal, now, records); admission != nil {
@@ -119,7 +116,13 @@ func (n *Node) followUp(ctx context.Context, h *events.Hook, reply api.HookReply
 	if len(records) == 0 {
 		return nil
 	}
-	applied, err := n.engine.Submit(now, records...).Wait(ctx)
+	submission := n.engine.Submit(now, records...)
+	if !slices.ContainsFunc(records, func(b events.Body) bool { _, isState := b.(*events.Plugin); return !isState }) {
+		// The answer does not depend on a plugin's state, and the next hook is queued behind it.
+		n.unawaited.Store(submission)
+		return nil
+	}
+	applied, err := submission.Wait(ctx)
 	for _, a := range applied {
 		if a.Outcome.Refused() {
 			n.config.Log.Warn("a plugin's write was refused", "position", a.Position, "reason", a.Outcome.Refusal)

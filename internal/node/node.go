@@ -6,6 +6,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/lineage-node/lineage-node/api"
@@ -14,6 +15,7 @@ import (
 	"github.com/lineage-node/lineage-node/internal/home"
 	"github.com/lineage-node/lineage-node/internal/release"
 	"github.com/lineage-node/lineage-node/internal/spool"
+	"github.com/lineage-node/lineage-node/internal/view"
 	"github.com/lineage-node/lineage-node/projections"
 	"github.com/lineage-node/lineage-node/reducer"
 )
@@ -36,7 +38,9 @@ type Node struct {
 	startedAt time.Time
 	// answering holds a channel for each event id whose hook is being answered.
 	answering sync.Map
-	routes    Routes
+	plugins   []*mounted
+	// unawaited is the latest append of plugin state that its hook did not wait for.
+	unawaited atomic.Pointer[engine.Submission]
 }
 
 // Client is who makes a request.
@@ -55,7 +59,7 @@ func New(e *engine.Engine, config Config) *Node {
 
 // Status describes the node.
 func (n *Node) Status(ctx context.Context, _ Client, _ struct{}) (api.Status, error) {
-	status := api.Status{Ready: true, Release: release.Version(), StartedAt: n.startedAt}
+	status := api.Status{Ready: true, Release: release.Version(), StartedAt: n.startedAt, Plugins: n.pluginHealth()}
 	if err := n.engine.Sync(ctx); err != nil {
 		status.Ready, status.Problem = false, api.FailureOf(err).Error
 	}
@@ -108,19 +112,11 @@ func (n *Node) at(ctx context.Context, position uint64) (moment, error) {
 	return m, err
 }
 
-// refusal turns a reducer's refusal into an error.
-func refusal(outcome reducer.Outcome) error {
-	if !outcome.Refused() {
-		return nil
-	}
-	return &api.Error{Code: api.Code(outcome.Status), Message: outcome.Refusal}
-}
-
 // record appends one record, and fails if its reducer refuses it.
 func (n *Node) record(ctx context.Context, body events.Body) (reducer.Outcome, error) {
 	applied, err := n.engine.Append(ctx, body)
 	if err != nil {
 		return reducer.Outcome{}, err
 	}
-	return applied[0].Outcome, refusal(applied[0].Outcome)
+	return applied[0].Outcome, view.Refusal(applied[0].Outcome)
 }

@@ -67,7 +67,7 @@ func (n *Node) Acknowledge(ctx context.Context, client Client, request api.Notic
 	}
 	record := &events.Acknowledged{ID: s.notice.ID, Principal: s.principal}
 	outcome := s.Ledger().ForeseeAcknowledge(record, s.now)
-	if err = refusal(outcome); err == nil && outcome.Status != notices.Replayed {
+	if err = view.Refusal(outcome); err == nil && outcome.Status != notices.Replayed {
 		_, err = n.record(ctx, record)
 	}
 	return n.snapshot().reply(s.notice.ID), err
@@ -128,7 +128,7 @@ func (m moment) completeFilter(client Client, filter *api.ListRequest) (err erro
 		filter.Recipient.Workspace, err = client.workspace("recipient.workspace", filter.Recipient.Workspace)
 	}
 	for _, id := range []*string{&filter.Recipient.Conversation, &filter.Recipient.Root, &filter.Publisher} {
-		if filter.Prefix && len(*id) >= minActingPrefix {
+		if filter.Prefix && len(*id) >= api.MinActingPrefix {
 			a, found, ambiguity := m.agent("the filter", *id, true)
 			if err = cmp.Or(err, ambiguity); found {
 				*id = a.Conversation

@@ -3,51 +3,50 @@ package node
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"slices"
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
+	"github.com/lineage-node/lineage-node/internal/view"
 	"github.com/lineage-node/lineage-node/projections"
 	"github.com/lineage-node/lineage-node/projections/pluginlog"
 	"github.com/lineage-node/lineage-node/reducer"
 )
 
-// PrepareWrite checks a write to a plugin's state, and says what it would become now.
-func (n *Node) PrepareWrite(ctx context.Context, write api.PluginWrite) (*events.Plugin, api.PluginWritten, error) {
-	err := cmp.Or(checkID("plugin", write.Plugin), checkID("key", write.Key), n.engine.Sync(ctx))
-	switch {
-	case err != nil:
-	case write.Plugin == "" || write.Version < 1:
-		err = api.Errorf(api.InvalidInput, "plugin and version must be given")
-	case write.Key == "" && write.Kind == "":
-		err = api.Errorf(api.InvalidInput, "key must be given, so that a retry is safe")
-	case write.Kind == "" && len(write.Body) > api.MaxPluginEventBytes:
-		err = api.Errorf(api.LimitExceeded, "body is larger than %d KiB", api.MaxPluginEventBytes>>10)
-	}
-	if err != nil {
+// prepareWrite checks a write to a plugin's state, and says what it would become after as many
+// other writes as are ahead of it.
+func (n *Node) prepareWrite(write api.PluginWrite, ahead uint64) (*events.Plugin, api.PluginWritten, error) {
+	record, err := view.PluginRecord(write)
+	if err = cmp.Or(err, checkID("plugin", write.Plugin), checkID("key", write.Key)); err != nil {
 		return nil, api.PluginWritten{}, err
 	}
-	record := &events.Plugin{
-		Plugin: write.Plugin, Version: write.Version, Kind: events.PluginKind(write.Kind), Key: write.Key,
-		ExpectedRevision: write.ExpectedRevision, Body: string(write.Body), Digest: write.Digest, DigestOf: write.DigestOf,
+	now := *record
+	if expected := write.ExpectedRevision; expected != nil && *expected >= ahead {
+		now.ExpectedRevision = new(*expected - ahead)
 	}
 	var outcome reducer.Outcome
-	n.engine.View(func(f *projections.Fold) { outcome = f.Plugins().Foresee(record) })
-	written, err := writtenOf(outcome)
+	n.engine.View(func(f *projections.Fold) { outcome = f.Plugins().Foresee(&now) })
+	written, err := view.PluginWritten(outcome)
+	if !written.Replayed {
+		written.Revision += ahead
+	}
 	return record, written, err
 }
 
-func writtenOf(outcome reducer.Outcome) (api.PluginWritten, error) {
-	if err := refusal(outcome); err != nil {
-		return api.PluginWritten{}, err
+// syncPlugins also waits for the writes of routes whose hooks have been answered without them.
+func (n *Node) syncPlugins(ctx context.Context) error {
+	if last := n.unawaited.Load(); last != nil {
+		_, _ = last.Wait(ctx) // if it failed there is nothing to wait for
 	}
-	return api.PluginWritten{Revision: pluginlog.Revision(outcome), Replayed: outcome.Status == pluginlog.Replayed}, nil
+	return n.engine.Sync(ctx)
 }
 
 // WritePlugin adds a revision to a plugin's state.
 func (n *Node) WritePlugin(ctx context.Context, _ Client, write api.PluginWrite) (api.PluginWritten, error) {
-	record, written, err := n.PrepareWrite(ctx, write)
+	if err := n.syncPlugins(ctx); err != nil {
+		return api.PluginWritten{}, err
+	}
+	record, written, err := n.prepareWrite(write, 0)
 	if err != nil || written.Replayed {
 		return written, err
 	}
@@ -55,7 +54,7 @@ func (n *Node) WritePlugin(ctx context.Context, _ Client, write api.PluginWrite)
 	if err != nil {
 		return api.PluginWritten{}, err
 	}
-	return writtenOf(outcome)
+	return view.PluginWritten(outcome)
 }
 
 // ReadPlugin gives a plugin's writes after a revision.
@@ -63,29 +62,25 @@ func (n *Node) ReadPlugin(ctx context.Context, client Client, request api.Plugin
 	if request.Cursor != "" {
 		return nextPage[api.PluginRevisions](n, client, request.Cursor)
 	}
-	var writes []pluginlog.Write
-	err := n.engine.Sync(ctx)
-	if err == nil && request.Journal {
-		writes, err = n.journaledWrites(ctx, request)
-	} else {
-		n.engine.View(func(f *projections.Fold) { writes = slices.Collect(f.Plugins().After(request.Plugin, request.After)) })
+	if err := n.syncPlugins(ctx); err != nil {
+		return api.PluginRevisions{}, err
 	}
+	revisions, err := n.pluginRevisions(ctx, request)
 	if err != nil {
 		return api.PluginRevisions{}, err
 	}
-	size := func(w *pluginlog.Write) int { return 128 + len(w.Body) }
-	return firstPage(n, client, writes, size, func(page []pluginlog.Write, next string) api.PluginRevisions {
-		revisions := make([]api.PluginRevision, len(page))
-		for i, w := range page {
-			revisions[i] = api.PluginRevision{
-				Revision: w.Revision, Version: w.Version, Kind: string(w.Kind), Body: json.RawMessage(w.Body), At: w.At.UTC(), Digest: int64(w.Digest),
-			}
-		}
-		return api.PluginRevisions{Revisions: revisions, Next: next}
+	size := func(r *api.PluginRevision) int { return 128 + len(r.Body) }
+	return firstPage(n, client, revisions, size, func(page []api.PluginRevision, next string) api.PluginRevisions {
+		return api.PluginRevisions{Revisions: page, Next: next}
 	}), nil
 }
 
-func (n *Node) journaledWrites(ctx context.Context, request api.PluginRead) (writes []pluginlog.Write, err error) {
+func (n *Node) pluginRevisions(ctx context.Context, request api.PluginRead) (_ []api.PluginRevision, err error) {
+	var writes []pluginlog.Write
+	if !request.Journal {
+		n.engine.View(func(f *projections.Fold) { writes = slices.Collect(f.Plugins().After(request.Plugin, request.After)) })
+		return view.PluginRevisions(writes), nil
+	}
 	_, err = n.history.Replay(ctx, 0, func(_ *projections.Fold, applied *reducer.Applied) bool {
 		if p, ok := applied.Body.(*events.Plugin); ok && p.Plugin == request.Plugin && applied.Outcome.Status == "" {
 			if revision := pluginlog.Revision(applied.Outcome); revision > request.After {
@@ -94,5 +89,5 @@ func (n *Node) journaledWrites(ctx context.Context, request api.PluginRead) (wri
 		}
 		return true
 	})
-	return writes, err
+	return view.PluginRevisions(writes), err
 }

@@ -12,16 +12,16 @@ import (
 	"github.com/lineage-node/lineage-node/projections/notices"
 )
 
-// Publication is a checked request to publish, not yet stored.
-type Publication struct {
-	// Records holds a published record for each recipient.
-	Records []events.Body
+// publication is a checked request to publish, not yet stored.
+type publication struct {
+	// records holds a published record for each recipient.
+	records []events.Body
 	at      events.Time
 	reply   api.PublishReply
 }
 
-// Prepare checks a request and resolves its address. It stores nothing.
-func (n *Node) Prepare(ctx context.Context, client Client, request api.PublishRequest) (*Publication, error) {
+// prepare checks a request and resolves its address. It stores nothing.
+func (n *Node) prepare(ctx context.Context, client Client, request api.PublishRequest) (*publication, error) {
 	m, err := n.present(ctx)
 	if err != nil {
 		return nil, err
@@ -43,7 +43,7 @@ func (n *Node) Prepare(ctx context.Context, client Client, request api.PublishRe
 	principal := publisher.Principal()
 	principal.Actor = client.Actor
 
-	publication := &Publication{at: m.now, reply: api.PublishReply{Redacted: redacted}}
+	prepared := &publication{at: m.now, reply: api.PublishReply{Redacted: redacted}}
 	for _, recipient := range recipients {
 		p := addressTo(template, recipient, cmp.Or(request.Machine, client.Machine))
 		if relation := fold(request.To); p.IdempotencyKey != "" && (relation == "children" || relation == "siblings") {
@@ -53,15 +53,15 @@ func (n *Node) Prepare(ctx context.Context, client Client, request api.PublishRe
 		if !frame.FitsAlone(notice) {
 			return nil, api.Errorf(api.LimitExceeded, "text does not fit one answer of %d bytes once it is quoted", api.MaxAnswerBytes)
 		}
-		if err := cmp.Or(n.require(ctx, api.PhasePublish, principal, &notice), refusal(m.Ledger().ForeseePublish(p))); err != nil {
+		if err := cmp.Or(n.require(ctx, api.PhasePublish, principal, &notice), view.Refusal(m.Ledger().ForeseePublish(p))); err != nil {
 			return nil, err
 		}
 		if warning := m.warning(recipient); warning != "" {
-			publication.reply.Warnings = append(publication.reply.Warnings, warning)
+			prepared.reply.Warnings = append(prepared.reply.Warnings, warning)
 		}
-		publication.Records = append(publication.Records, p)
+		prepared.records = append(prepared.records, p)
 	}
-	return publication, nil
+	return prepared, nil
 }
 
 // expand completes the ids in a request, and returns its publisher, if it has one.
@@ -94,18 +94,18 @@ func addressTo(p events.Published, recipient events.Recipient, machine string) *
 
 // Publish stores a notice. Its recipient hears of it on its next hook.
 func (n *Node) Publish(ctx context.Context, client Client, request api.PublishRequest) (api.PublishReply, error) {
-	publication, err := n.Prepare(ctx, client, request)
+	prepared, err := n.prepare(ctx, client, request)
 	if err != nil {
 		return api.PublishReply{}, err
 	}
-	applied, err := n.engine.Submit(publication.at, publication.Records...).Wait(ctx)
+	applied, err := n.engine.Submit(prepared.at, prepared.records...).Wait(ctx)
 	if err != nil {
 		return api.PublishReply{}, err
 	}
-	reply, m := publication.reply, n.snapshot()
+	reply, m := prepared.reply, n.snapshot()
 	reply.Deduped = true
 	for _, a := range applied {
-		if err := refusal(a.Outcome); err != nil {
+		if err := view.Refusal(a.Outcome); err != nil {
 			return api.PublishReply{}, err
 		}
 		notice, _ := m.Ledger().Notice(a.Outcome.Keys[0])

@@ -12,11 +12,7 @@ import (
 	"github.com/lineage-node/lineage-node/projections/notices"
 )
 
-const (
-	// minActingPrefix keeps a short mistyped id from acting as whoever it happens to begin.
-	minActingPrefix = 4
-	maxListed       = 10
-)
+const maxListed = 10
 
 // complete finds the row with an id or, if prefixes are allowed, the one whose id begins so.
 func complete[V any](field, id string, prefix bool, rows func(string) iter.Seq2[string, V], describe func(V) string) (row V, found bool, err error) {
@@ -60,7 +56,7 @@ func (m moment) agent(field, id string, prefix bool) (lineage.Agent, bool, error
 
 // actingAs finds the conversation for which a request is made.
 func (m moment) actingAs(id string, prefix bool) (lineage.Agent, error) {
-	a, found, err := m.agent("as", id, prefix && len(id) >= minActingPrefix)
+	a, found, err := m.agent("as", id, prefix && len(id) >= api.MinActingPrefix)
 	if err == nil && !found {
 		err = api.Errorf(api.NotFound, "as %q names no conversation that the node has heard of", id)
 	}

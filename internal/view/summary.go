@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
+	"github.com/lineage-node/lineage-node/internal/words"
 )
 
 // Summary says in one line what a record holds.
@@ -76,4 +78,21 @@ func Axes(r api.Recipient) string {
 		}
 	}
 	return strings.Join(parts, ", ")
+}
+
+// Holder names whose receipt this is.
+func Holder(r api.Receipt) string { return cmp.Or(r.Conversation, "a caller without lineage") }
+
+// Receipt says what its holder has had of a notice.
+func Receipt(r api.Receipt, now time.Time) string {
+	var steps []string
+	for _, step := range []struct {
+		name string
+		at   time.Time
+	}{{"shown", r.AttemptedAt}, {"denied", r.DeniedAt}, {"acknowledged", r.AcknowledgedAt}} {
+		if !step.at.IsZero() {
+			steps = append(steps, step.name+" "+words.Relative(step.at, now))
+		}
+	}
+	return Holder(r) + ": " + strings.Join(steps, ", ")
 }

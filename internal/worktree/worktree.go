@@ -62,3 +62,13 @@ func commonDir(gitDir string) string {
 func firstLine(name string) string {
 	return strings.TrimRight(string(smallfile.FirstLine(name)), "\r\n")
 }
+
+// Workspace is the workspace of whoever works in a folder of this machine: the top of its
+// worktree, else the folder.
+func Workspace(folder string) string {
+	folder = Real(Clean(folder, ""))
+	if w, found := Find(folder, ""); found {
+		return w.Top
+	}
+	return folder
+}
