@@ -17,6 +17,7 @@ import (
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/api/client"
 	"github.com/lineage-node/lineage-node/internal/daemon"
+	"github.com/lineage-node/lineage-node/internal/plugincli"
 	"github.com/lineage-node/lineage-node/internal/release"
 )
 
@@ -45,9 +46,7 @@ func register(command func(*app) *cobra.Command) struct{} {
 }
 
 // exitCode ends a command that has printed its own result.
-type exitCode int
-
-func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+type exitCode = plugincli.ExitCode
 
 // Run runs a command and returns the exit code: 0 done, 1 refused or failed, 2 wrong usage.
 func Run(ctx context.Context, args []string, extensions daemon.Extensions) int {
@@ -91,6 +90,7 @@ func (a *app) root() *cobra.Command {
 	for _, command := range commands {
 		root.AddCommand(command(a))
 	}
+	a.addPlugins(root)
 	a.noteRunning(root)
 	return root
 }

@@ -62,7 +62,7 @@ func (a *app) printNotice(n api.Notice) {
 			row("expires", words.Relative(n.ExpiresAt, now))
 		}
 		for _, r := range n.Receipts {
-			row("receipt", receiptLine(r, now))
+			row("receipt", view.Receipt(r, now))
 		}
 	})
 }
@@ -78,7 +78,7 @@ func (a *app) printList(page api.Notices, withReceipts bool) {
 		for _, n := range page.Notices {
 			row(n.ID, n.State, words.Age(now.Sub(n.CreatedAt)), publisherOf(n), view.Axes(n.Recipient), excerpt(n.Text))
 			for i := 0; withReceipts && i < len(n.Receipts); i++ {
-				row("", "", "", "", "", "  "+receiptLine(n.Receipts[i], now))
+				row("", "", "", "", "", "  "+view.Receipt(n.Receipts[i], now))
 			}
 		}
 	})
@@ -89,21 +89,6 @@ func (a *app) printList(page api.Notices, withReceipts bool) {
 
 func publisherOf(n api.Notice) string {
 	return cmp.Or(n.Publisher.Plugin, n.Publisher.Conversation, n.Publisher.Actor, "unknown")
-}
-
-func receiptHolder(r api.Receipt) string { return cmp.Or(r.Conversation, "a caller without lineage") }
-
-func receiptLine(r api.Receipt, now time.Time) string {
-	var steps []string
-	for _, step := range []struct {
-		name string
-		at   time.Time
-	}{{"shown", r.AttemptedAt}, {"denied", r.DeniedAt}, {"acknowledged", r.AcknowledgedAt}} {
-		if !step.at.IsZero() {
-			steps = append(steps, step.name+" "+words.Relative(step.at, now))
-		}
-	}
-	return receiptHolder(r) + ": " + strings.Join(steps, ", ")
 }
 
 func excerpt(text string) string {

@@ -87,11 +87,7 @@ func (a *app) noticeText(args []string) (text string, err error) {
 }
 
 func (a *app) printPublished(reply api.PublishReply) {
-	published := reply.Notices
-	if published == nil {
-		published = []api.Notice{reply.Notice}
-	}
-	for _, n := range published {
+	for _, n := range reply.All() {
 		if reply.Deduped {
 			a.printf("%s already stands for this notice, and is %s\n", n.ID, n.State)
 		} else {

@@ -36,7 +36,7 @@ func changed(change api.Change) string {
 	}
 	n := change.Notice
 	if len(n.Receipts) > 0 {
-		return n.ID + " for " + receiptHolder(n.Receipts[0])
+		return n.ID + " for " + view.Holder(n.Receipts[0])
 	}
 	return n.ID + " to " + view.Axes(n.Recipient) + ": " + excerpt(n.Text)
 }

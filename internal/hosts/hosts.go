@@ -48,10 +48,23 @@ func Names() string {
 	return strings.Join(names, ", ")
 }
 
+// OfClient gives the host that an MCP client's name begins with, or "".
+func OfClient(name string) string {
+	for _, a := range adapters {
+		if strings.HasPrefix(strings.ToLower(name), a.name) {
+			return a.name
+		}
+	}
+	return ""
+}
+
 // Carries reports whether the answer to h reaches the model, so that a notice may be spent on it.
 func Carries(h *events.Hook) bool {
 	a := named(h.Host)
-	return a != nil && a.carries(h)
+	// What is said before a call is shown with its result, so the tools that look for notices
+	// would find none, or wait for one that is already on its way.
+	looksItself := h.Kind == events.ToolBefore && h.Call != nil && (h.Call.Tool == "mcp__lineage__wait" || h.Call.Tool == "mcp__lineage__inbox")
+	return a != nil && !looksItself && a.carries(h)
 }
 
 // Silence is the answer when there is nothing to say.
