@@ -2,6 +2,10 @@
 // verifies its journal.
 package main
 
-import "github.com/lineage-node/lineage-node/lineagenode"
+import (
+	"github.com/lineage-node/lineage-node/api/plugin"
+	"github.com/lineage-node/lineage-node/lineagenode"
+	"github.com/lineage-node/lineage-node/plugins/proximity"
+)
 
-func main() { lineagenode.Main(lineagenode.Config{}) }
+func main() { lineagenode.Main(lineagenode.Config{Plugins: []plugin.Plugin{proximity.New()}}) }

@@ -1,0 +1,142 @@
+package proximity
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/lineage-node/lineage-node/api/plugin"
+	"github.com/lineage-node/lineage-node/events"
+)
+
+const (
+	// debounce is the least time between two looks at a worktree. Where git is slow the pause
+	// is ten times what a look took.
+	debounce = 600 * time.Millisecond
+	// tidyInterval is how often all claims are judged, for merges that no hook told of.
+	tidyInterval = 10 * time.Minute
+	// forgetAfter is how long a worktree is remembered without a hook from it.
+	forgetAfter = 24 * time.Hour
+)
+
+var shellTools = []string{"Bash", "PowerShell", "Shell", "shell", "exec_command"}
+
+// watcher finds, off the hooks' path, the writes that no edit tool names.
+type watcher struct {
+	mu        sync.Mutex
+	worktrees map[string]*worktree
+	wake      chan struct{}
+}
+
+// worktree is what hooks have said of one since the last look. The watcher's lock guards it.
+type worktree struct {
+	// template is a claim without path and holder.
+	template Claim
+	heardAt  time.Time
+	due      bool
+	// running holds the shell calls under way, and ran the writers of those that have ended.
+	running map[string]writer
+	ran     []writer
+	edited  []string
+	// The rest belongs to the background goroutine.
+	notBefore time.Time
+	seen      *sighting
+}
+
+func newWatcher() *watcher {
+	return &watcher{worktrees: map[string]*worktree{}, wake: make(chan struct{}, 1)}
+}
+
+// heard is on the hook's path, so it only takes notes.
+func (w *watcher) heard(r *plugin.Request, hook *events.Hook) {
+	if hook.Repository == "" || hook.Machine != r.Machine {
+		return
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	t := w.worktrees[hook.Workspace]
+	if t == nil {
+		t = &worktree{running: map[string]writer{}}
+		w.worktrees[hook.Workspace] = t
+	}
+	t.template = Claim{Repository: hook.Repository, Machine: hook.Machine, Worktree: hook.Workspace, Branch: hook.Branch, Unnamed: true}
+	t.note(writerOf(r), hook)
+	for _, write := range hook.Writes {
+		if there := w.worktrees[write.Worktree]; there != nil && !slices.Contains(there.edited, write.Path) {
+			there.edited = append(there.edited, write.Path)
+		}
+	}
+	if t.heardAt = time.Now(); !t.due {
+		t.due = true
+		select {
+		case w.wake <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func (t *worktree) note(who writer, hook *events.Hook) {
+	isShell := hook.Call != nil && slices.Contains(shellTools, hook.Call.Tool)
+	switch _, running := t.running[hook.Conversation]; {
+	case isShell && hook.Kind == events.ToolBefore:
+		t.running[hook.Conversation] = who
+	case isShell || running && hook.Call == nil:
+		// Some shell calls get no hook at their end, so a batch's or a turn's end ends them too.
+		if delete(t.running, hook.Conversation); !slices.Contains(t.ran, who) {
+			t.ran = append(t.ran, who)
+		}
+	}
+}
+
+// suspect is the one conversation that has run a shell here, or else nobody in particular.
+func (t *worktree) suspect() writer {
+	all := slices.AppendSeq(slices.Clone(t.ran), maps.Values(t.running))
+	if all = slices.Compact(all); len(all) == 1 {
+		return all[0]
+	}
+	return writer{}
+}
+
+func (w *watcher) run(ctx context.Context, open func() *plugin.Request) {
+	tidying := time.NewTicker(tidyInterval)
+	defer tidying.Stop()
+	for {
+		// A failure is mended by a later look, and there is nobody to tell.
+		pause := w.lookAtDue(ctx, open)
+		select {
+		case <-ctx.Done():
+			return
+		case <-tidying.C:
+			_ = tidy(ctx, open(), "")
+		case <-w.wake:
+		case <-time.After(pause):
+		}
+	}
+}
+
+// lookAtDue looks at the worktrees whose turn has come, and says how long until the next one's.
+func (w *watcher) lookAtDue(ctx context.Context, open func() *plugin.Request) time.Duration {
+	w.mu.Lock()
+	maps.DeleteFunc(w.worktrees, func(_ string, t *worktree) bool { return time.Since(t.heardAt) > forgetAfter })
+	all := slices.Collect(maps.Values(w.worktrees))
+	w.mu.Unlock()
+	pause := time.Hour
+	for _, t := range all {
+		w.mu.Lock()
+		template, edited, due, wait := t.template.by(t.suspect()), t.edited, t.due, time.Until(t.notBefore)
+		if due && wait <= 0 {
+			t.due, t.ran, t.edited = false, nil, nil
+		}
+		w.mu.Unlock()
+		if due && wait > 0 {
+			pause = min(pause, wait)
+		} else if due {
+			began := time.Now()
+			_ = t.look(ctx, open, template, setOf(edited))
+			t.notBefore = began.Add(max(debounce, min(10*time.Since(began), time.Minute)))
+		}
+	}
+	return pause
+}
