@@ -18,6 +18,11 @@ import (
 // Rules returns every version of this release's rules, with the steps between them.
 func Rules() projections.Rules {
 	rules := projections.Rules{Lineage: lineage.Definition(), Notices: notices.Definition()}
+	rules.Notices.Steps = []reducer.Step[*notices.Ledger]{{
+		To:      2,
+		Summary: "a dedupe key matches only unfinished notices, and withdrawing also stops an attempted notice",
+		Apply:   (*notices.Ledger).FreeFinishedKeys,
+	}}
 	return rules
 }
 

@@ -6,6 +6,8 @@
 package notices
 
 import (
+	"slices"
+
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/reducer"
 )
@@ -20,6 +22,7 @@ func Definition() reducer.Definition[*Ledger, reducer.Input] {
 		Open: open,
 		Rules: []reducer.Rule[*Ledger, reducer.Input]{
 			version1.apply,
+			version2.apply,
 		},
 	}
 }
@@ -90,9 +93,24 @@ func open(store *reducer.Store) *Ledger {
 }
 
 // rules holds the points on which versions differ.
-type rules struct{}
+type rules struct {
+	// finishedFreesKey lets a dedupe key match only unfinished notices.
+	finishedFreesKey bool
+	// withdrawsAttempted lets a withdrawal stop a notice that has already reached someone.
+	withdrawsAttempted bool
+}
 
-var version1 = rules{}
+var (
+	version1 = rules{}
+	version2 = rules{finishedFreesKey: true, withdrawsAttempted: true}
+)
+
+// FreeFinishedKeys is the step to version 2: finished notices let go of their dedupe keys.
+func (l *Ledger) FreeFinishedKeys() {
+	for _, n := range slices.Collect(l.byFinish.Rows(all)) {
+		change{Ledger: l, rules: version2}.put(n)
+	}
+}
 
 // change is one record being applied under one version.
 type change struct {
@@ -122,7 +140,7 @@ func (r rules) apply(l *Ledger, in reducer.Input) reducer.Outcome {
 }
 
 func (c change) put(n Notice) {
-	n.HoldsDedupeKey = n.DedupeKey != ""
+	n.HoldsDedupeKey = n.DedupeKey != "" && (!c.finishedFreesKey || !n.Finished())
 	c.notices.Put(n.ID, n)
 }
 

@@ -49,7 +49,7 @@ func (c change) withdraw(id string) reducer.Outcome {
 	if !found {
 		return unknownNotice(id)
 	}
-	if n.State == Pending {
+	if n.State == Pending || c.withdrawsAttempted && n.State == Attempted {
 		c.finish(n, Withdrawn)
 	}
 	return reducer.Outcome{}
