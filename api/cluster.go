@@ -17,6 +17,8 @@ type Member struct {
 	Name string `json:"name"`
 	// Leader is set on the node whose replica orders the writes.
 	Leader bool `json:"leader,omitempty"`
+	// Lag counts the writes that the node's own replica lacks. Under load a few are on their way.
+	Lag uint64 `json:"lag,omitempty"`
 	// Problem says why the rest is missing.
 	Problem string `json:"problem,omitempty"`
 	Release string `json:"release,omitempty"`

@@ -24,9 +24,8 @@ func (b *Broker) Restart() error {
 		return err
 	}
 	b.Close()
-	select {
-	case <-b.broken: // the old server's last words
-	default:
+	for len(b.broken) > 0 {
+		<-b.broken //nolint:errcheck // the old server's last words
 	}
 	if err := b.start(); err != nil || b.config.Cluster.Enabled() {
 		return err // a replica is sound only once it has caught up, which the others need not wait for

@@ -48,6 +48,8 @@ func (a *app) printCluster(report api.Cluster) {
 			part := "follower"
 			if n.Leader {
 				part = "leader"
+			} else if n.Lag > 0 {
+				part += ", " + words.Count(n.Lag, "write") + " behind"
 			}
 			if n.Problem != "" {
 				row("  "+n.Name, part, n.Problem)

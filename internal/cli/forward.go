@@ -2,10 +2,13 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"math/rand/v2"
 	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -23,36 +26,67 @@ const (
 	// headStart is how long one address may take to connect before the next is tried beside it.
 	// A node that hangs would otherwise use up the hook's whole deadline.
 	headStart = 100 * time.Millisecond
+	readyPoll = 500 * time.Millisecond
 )
 
 var _ = register(func(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: "forward", Hidden: true, Args: cobra.NoArgs,
 		Short: "Carry one reduced hook from lineage-hook to a remote node",
-		RunE: func(command *cobra.Command, _ []string) error {
-			ctx, cancel := context.WithTimeout(command.Context(), drainTime)
-			defer cancel()
-			urls, err := client.Addresses(os.Getenv("LINEAGE_URL"))
-			if err != nil {
-				return err
-			}
-			request, err := bufio.NewReader(a.stdin).ReadBytes('\n')
-			if err != nil {
-				return err
-			}
-			var answer []byte
-			node, err := onAnyNode(urls, func(node *client.Client) error {
-				return node.Request(ctx, api.SubjectForward, json.RawMessage(request), &answer)
-			})
-			if err != nil {
-				return err
-			}
-			defer node.Close()
-			a.printf("%s\n", answer)
-			return drainTo(ctx, node)
-		},
+		RunE:  func(command *cobra.Command, _ []string) error { return a.forward(command.Context()) },
 	}
 })
+
+func (a *app) forward(ctx context.Context) error {
+	signal.Ignore(syscall.SIGPIPE) // the forwarder may have given up, and then its spool needs draining
+	ctx, cancel := context.WithTimeout(ctx, drainTime)
+	defer cancel()
+	urls, urlErr := client.Addresses(os.Getenv("LINEAGE_URL"))
+	dir, homeErr := home.FromEnv()
+	request, readErr := bufio.NewReader(a.stdin).ReadBytes('\n')
+	if err := cmp.Or(urlErr, homeErr, readErr); err != nil {
+		return err
+	}
+	waiting := spool.Spool(dir.Spool())
+	node, err := a.carry(ctx, urls, request)
+	// While forwarders spool at once, only this process can learn that a node is back.
+	for err != nil && waiting.BackingOff() && ctx.Err() == nil {
+		time.Sleep(readyPoll)
+		node, err = onAnyNode(urls, func(node *client.Client) error { return checkReady(ctx, node) })
+	}
+	if err != nil {
+		return err
+	}
+	defer node.Close()
+	waiting.NoteReady()
+	return waiting.Drain(func(deliveries []hosts.Delivery) error {
+		return node.Request(ctx, api.SubjectIngest, hosts.Batch{Deliveries: deliveries}, new(hosts.Tally))
+	})
+}
+
+// carry prints the hook's answer, and returns the node that gave it.
+func (a *app) carry(ctx context.Context, urls []string, request json.RawMessage) (*client.Client, error) {
+	ctx, cancel := context.WithTimeout(ctx, 2*api.HookDeadline)
+	defer cancel()
+	return onAnyNode(urls, func(node *client.Client) error {
+		var answer []byte
+		err := node.Request(ctx, api.SubjectForward, request, &answer)
+		if err == nil {
+			a.printf("%s\n", answer)
+		}
+		return err
+	})
+}
+
+func checkReady(ctx context.Context, node *client.Client) error {
+	ctx, cancel := context.WithTimeout(ctx, api.HookDeadline)
+	defer cancel()
+	status, err := node.Status(ctx)
+	if err == nil && !status.Ready {
+		return status.Problem
+	}
+	return err
+}
 
 // onAnyNode tries one node after another, in the order in which they connect, and returns the
 // first on which ask succeeds. The hook's event id makes asking again safe. Connections that come
@@ -86,15 +120,4 @@ func onAnyNode(urls []string, ask func(*client.Client) error) (*client.Client, e
 		}
 	}
 	return nil, err
-}
-
-// drainTo sends on this machine's spool, since no node runs here to drain it.
-func drainTo(ctx context.Context, node *client.Client) error {
-	dir, err := home.FromEnv()
-	if err != nil {
-		return err
-	}
-	return spool.Spool(dir.Spool()).Drain(func(deliveries []hosts.Delivery) error {
-		return node.Request(ctx, api.SubjectIngest, hosts.Batch{Deliveries: deliveries}, new(hosts.Tally))
-	})
 }

@@ -34,7 +34,7 @@ func (e *Engine) join(ctx, background context.Context) error {
 	if err := errors.Join(e.follow(background), e.serveStates(background), askVersions.Serve(background, e.cluster, latest)); err != nil {
 		return err
 	}
-	for e.Sync(ctx) != nil || e.folded() == 0 {
+	for e.catchUp(ctx) != nil || e.folded() == 0 {
 		if common, absent := e.rollCall(ctx); absent == nil && e.folded() == 0 {
 			genesis, err := events.Encode(events.Record{At: e.Now(), Body: newGenesis(common)})
 			if err != nil {
@@ -46,6 +46,7 @@ func (e *Engine) join(ctx, background context.Context) error {
 			return cmp.Or(e.Failure(), ctx.Err())
 		}
 	}
+	e.noteOutage(nil)
 	e.working.Go(func() { e.upgradeWhenAllCan(background) })
 	return nil
 }

@@ -61,7 +61,8 @@ func (e *Engine) Compare(ctx context.Context) (api.Cluster, error) {
 	compared := 0
 	for _, name := range e.cluster.Members() {
 		member, present := answered[name]
-		if member.Name, member.Leader = name, name == e.cluster.Leader(); !present {
+		member.Name, member.Leader, member.Lag = name, name == e.cluster.Leader(), e.cluster.Lag(name)
+		if !present {
 			member.Problem = "does not answer"
 		} else if member.State != "" {
 			compared++

@@ -25,6 +25,14 @@ func (e *Engine) Sync(ctx context.Context) error {
 	if err := e.Failure(); err != nil || e.cluster == nil {
 		return err
 	}
+	if e.Outage() != nil {
+		return journal.ErrNoQuorum
+	}
+	return e.catchUp(ctx)
+}
+
+// catchUp folds the journal as far as the cluster's leader has it.
+func (e *Engine) catchUp(ctx context.Context) error {
 	bounded, cancel := context.WithTimeout(ctx, quorumTimeout)
 	defer cancel()
 	last, err := e.config.Journal.Last(bounded)

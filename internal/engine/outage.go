@@ -60,9 +60,12 @@ func (e *Engine) probe(ctx context.Context) {
 		}
 		err := e.config.Journal.Room(0)
 		if e.cluster != nil {
-			err = e.Sync(ctx) // which also fetches what the follower has missed
+			err = e.catchUp(ctx) // which also fetches what following has missed
 		}
-		if ctx.Err() == nil && !errors.Is(err, errBehind) {
+		if errors.Is(err, errBehind) {
+			err = nil // the leader answered
+		}
+		if ctx.Err() == nil {
 			e.noteOutage(err)
 		}
 		e.suspended.Unlock()

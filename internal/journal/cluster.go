@@ -137,6 +137,16 @@ func (c *Cluster) Members() []string {
 	return names
 }
 
+// Lag is how many writes a node's replica lacked at the latest [Journal.Last].
+func (c *Cluster) Lag(node string) uint64 {
+	for _, replica := range c.group.Load().Replicas {
+		if replica.Name == node {
+			return replica.Lag
+		}
+	}
+	return 0
+}
+
 // Follow hands visit each message as it is stored, until ctx ends. It may miss some, as when the
 // leader changes; [Journal.Fetch] gets those. A consumer would miss none, but lives on one node
 // and stalls for long when that node dies.
