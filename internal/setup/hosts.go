@@ -22,7 +22,8 @@ type Host struct {
 	Name, Title string
 
 	// needs is what only the user can give, after a change.
-	needs []string
+	needs    []string
+	obstacle func(h Host, hooks *jsonText) *Obstacle
 	// folder and commands show that the host is installed.
 	folder   string
 	commands []string
@@ -55,8 +56,8 @@ func claude(user, project string) Host {
 			"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch",
 			"SubagentStart", "SubagentStop", "Stop", "StopFailure", "SessionEnd",
 		}},
-		server: jsonServer{},
-		needs:  []string{"start a new session, and allow the lineage tools when it asks"},
+		server: jsonServer{}, obstacle: claudeObstacle,
+		needs: []string{"start a new session, and allow the lineage tools when it asks"},
 	}
 	h.hooksFile, h.serverFile = filepath.Join(h.folder, "settings.json"), filepath.Join(cmp.Or(moved, user), ".claude.json")
 	if project != "" {
@@ -75,8 +76,8 @@ func codex(user, project string) Host {
 			"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart", "SubagentStop",
 			"Stop", "Interrupt", "SessionEnd",
 		}},
-		server: tomlServer{},
-		needs:  []string{trustHooks},
+		server: tomlServer{}, obstacle: codexObstacle,
+		needs: []string{trustHooks},
 	}
 	folder := h.folder
 	if project != "" {

@@ -1,6 +1,9 @@
 package setup
 
 import (
+	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -29,19 +32,39 @@ func (h Host) Needs(changed bool) (needs []string) {
 // Obstacle finds one in the host's settings, or gives nil.
 func (h Host) Obstacle() *Obstacle {
 	hooks := parseJSON(readText(h.hooksFile))
-	switch h.Name {
-	case "claude":
-		if v := hooks.find(route{"disableAllHooks"}); v != nil && v.Value.Kind() == 't' {
-			return &Obstacle{"all its hooks are switched off", `remove "disableAllHooks" from ` + h.hooksFile}
+	if h.obstacle == nil || hooks.err != nil { // registering reports what is wrong with a file
+		return nil
+	}
+	return h.obstacle(h, hooks)
+}
+
+func claudeObstacle(h Host, hooks *jsonText) *Obstacle {
+	if v := hooks.find(route{"disableAllHooks"}); v != nil && v.Value.Kind() == 't' {
+		return &Obstacle{"all its hooks are switched off", `remove "disableAllHooks" from ` + h.hooksFile}
+	}
+	return h.notStrict(hooks)
+}
+
+func codexObstacle(h Host, hooks *jsonText) *Obstacle {
+	if file, _ := readContent(h.hooksFile); strings.HasPrefix(file.text, byteOrderMark) {
+		return &Obstacle{"it ignores hooks behind a byte order mark", "save " + h.hooksFile + " without its byte order mark"}
+	}
+	return cmp.Or(h.notStrict(hooks), h.untrusted(hooks))
+}
+
+func (h Host) notStrict(hooks *jsonText) *Obstacle {
+	if fault, found := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(hooks.text), new(json.RawMessage))); found {
+		return &Obstacle{
+			"it ignores a file that has a comment or a trailing comma",
+			fmt.Sprintf("remove the comment or trailing comma at line %d of %s, or %s ignores that file",
+				lineAt(hooks.text, int(fault.Offset)-1), h.hooksFile, h.Title),
 		}
-	case "codex":
-		return h.untrusted(hooks)
 	}
 	return nil
 }
 
 func readText(path string) string {
-	file, _ := readContent(path) // registering reports what is wrong with a file
+	file, _ := readContent(path) // one that cannot be read holds no obstacle
 	return strings.TrimPrefix(file.text, byteOrderMark)
 }
 
