@@ -17,7 +17,7 @@ var serverTable = []string{"mcp_servers", ServerName}
 
 // passedOn names the variables that choose a node. Codex gives a hook its whole environment and an
 // MCP server almost none, and both must reach the same node.
-const passedOn = `["LINEAGE_HOME", "LINEAGE_URL", "LINEAGE_MACHINE", "LINEAGE_AUTOSTART"]`
+const passedOn = `["LINEAGE_HOME", "LINEAGE_URL", "LINEAGE_TLS_CA", "LINEAGE_MACHINE", "LINEAGE_AUTOSTART", "LINEAGE_PLUGINS_OFF"]`
 
 // statement is a table's header or a key with its value.
 type statement struct {

@@ -129,32 +129,29 @@ def codex_sandbox(bench):
     sent.shown("use the lineage MCP tools", "root")
 
 
-def check_traced(bench, sent, caller):
+def check_traced(bench, sent):
     sent.shown("from-below", "a")
-    [notice] = bench.ask("notice", "list")["notices"]
-    expect(notice["publisher"]["conversation"] == sent.ids[caller], f"the call was traced to {notice['publisher']}")
+    with bench.serving():
+        publishers = [notice["publisher"]["conversation"] for notice in bench.ask("notice", "list")["notices"]]
+    expect(publishers == [sent.ids["a1"]], f"the call was traced to {publishers}")
 
 
 @case
 def claude_mcp(bench):
-    """One server process takes the calls of the whole tree, and "parent" depends on who is calling."""
-    with bench.serving():
-        sent = bench.claude({
-            "root": [spawn("a", "b"), bash("true"), DONE], "a": [spawn("a1"), bash("true"), DONE], "b": [bash("true"), DONE],
-            "a1": [*lineage_tool("publish", to="parent", text="from-below"), DONE],
-        })
-        check_traced(bench, sent, "a1")
+    """One server process, started before any node, takes the calls of the whole tree."""
+    check_traced(bench, bench.claude({
+        "root": [spawn("a", "b"), bash("true"), DONE], "a": [spawn("a1"), bash("true"), DONE], "b": [bash("true"), DONE],
+        "a1": [*lineage_tool("publish", to="parent", text="from-below"), DONE],
+    }))
 
 
 @case
 def codex_mcp(bench):
     """The sandbox is closed, and the node is not in the usual home."""
-    with bench.serving():
-        sent = bench.codex({
-            "root": [fresh("a"), {"wait": ["a"]}, WORK], "a": [fresh("a1"), {"wait": ["a1"]}, WORK],
-            "a1": [{"mcp": "lineage.publish", "args": {"to": "parent", "text": "from-below"}}],
-        })
-        check_traced(bench, sent, "a1")
+    check_traced(bench, bench.codex({
+        "root": [fresh("a"), {"wait": ["a"]}, WORK], "a": [fresh("a1"), {"wait": ["a1"]}, WORK],
+        "a1": [{"mcp": "lineage.publish", "args": {"to": "parent", "text": "from-below"}}],
+    }))
 
 
 @case
