@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/lineage-node/lineage-node/api/client"
+	"github.com/lineage-node/lineage-node/internal/spool"
 	"github.com/lineage-node/lineage-node/internal/web"
 )
 
@@ -21,7 +22,12 @@ func (d *Daemon) startWeb(context.Context) error {
 		return err
 	}
 	d.Endpoint.HTTPURL = "http://" + listener.Addr().String()
-	config := web.Config{Node: client.New(conn), Log: d.config.Log}
+	node := client.New(conn)
+	config := web.Config{
+		Node: node, Token: web.Token(d.local.Password), Log: d.config.Log,
+		Metrics: web.NewMetrics(node, spool.Spool(d.config.Home.Spool())),
+	}
+	d.answered = config.Metrics.Answered
 	d.inBackground(func(ctx context.Context) { web.Serve(ctx, listener, config) })
 	return nil
 }

@@ -11,10 +11,12 @@ import (
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/drawing"
+	"github.com/lineage-node/lineage-node/internal/home"
 	"github.com/lineage-node/lineage-node/internal/hosts"
 	"github.com/lineage-node/lineage-node/internal/source"
 	"github.com/lineage-node/lineage-node/internal/verify"
 	"github.com/lineage-node/lineage-node/migrations"
+	"github.com/lineage-node/lineage-node/plugins/proximity"
 )
 
 // Story is what happened on the stage. All of it is read from the node's replies.
@@ -24,10 +26,15 @@ type Story struct {
 	Tree    api.Tree `json:"tree"`
 	Notices []Notice `json:"notices"`
 	Heard   []Heard  `json:"heard"`
+	// Overlaps are the files that two agents came to write, each in a worktree of its own.
+	Overlaps []proximity.Overlap `json:"overlaps"`
 	// Frame is the text that the first notice's recipient was shown.
 	Frame   string         `json:"frame"`
 	Records uint64         `json:"records"`
 	Verdict verify.Verdict `json:"verdict"`
+
+	// played is the hooks that were replayed live.
+	played []hosts.Delivery
 }
 
 // Notice is one that the demo published.
@@ -46,8 +53,17 @@ type Heard struct {
 	Shown string `json:"shown"`
 }
 
+// Pace is how many times longer a replay takes than its recording did.
+type Pace int
+
+// The paces of a replay.
+const (
+	AtOnce    Pace = 0
+	Watchable Pace = 4
+)
+
 // Play folds the first part of the recordings, publishes, replays the rest live, and verifies.
-func (s *Stage) Play(ctx context.Context) (story Story, err error) {
+func (s *Stage) Play(ctx context.Context, pace Pace) (story Story, err error) {
 	history, later, err := load()
 	if err != nil {
 		return story, err
@@ -59,10 +75,13 @@ func (s *Stage) Play(ctx context.Context) (story Story, err error) {
 	if story.Tree, err = s.client.Tree(ctx, api.TreeRequest{}); err != nil {
 		return story, err
 	}
-	if err := s.publish(ctx, &story); err != nil {
+	if err := s.publish(ctx, &story, pace); err != nil {
 		return story, err
 	}
-	if err := s.replay(ctx, &story, later); err != nil {
+	if err := s.replay(ctx, &story, later, pace); err != nil {
+		return story, err
+	}
+	if story.Overlaps, err = proximity.Overlaps(ctx, s.client); err != nil {
 		return story, err
 	}
 	journal, err := source.OfNode(ctx, s.client, true)
@@ -70,11 +89,11 @@ func (s *Stage) Play(ctx context.Context) (story Story, err error) {
 		return story, err
 	}
 	report, _ := verify.Run(ctx, journal, verify.Options{Rules: migrations.Rules()})
-	story.Records, story.Verdict = report.Records, report.Verdict
-	return story, nil
+	story.Records, story.Verdict, story.played = report.Records, report.Verdict, later
+	return story, home.Home(s.dir).NoteVerification(api.Verification{Verdict: string(report.Verdict), At: time.Now().UTC(), Records: report.Records})
 }
 
-func (s *Stage) publish(ctx context.Context, story *Story) error {
+func (s *Stage) publish(ctx context.Context, story *Story, pace Pace) error {
 	siblings := slices.DeleteFunc(slices.Clone(story.Tree.Nodes), func(n api.Node) bool { return n.Host != "codex" || n.Depth != 1 })
 	if len(siblings) < 2 {
 		return errors.New("the recording did not fold into the expected tree")
@@ -84,6 +103,7 @@ func (s *Stage) publish(ctx context.Context, story *Story) error {
 		{As: other.Conversation, To: one.Conversation, Text: "I am rewriting cart.go; please leave it to me."},
 		{As: one.Root, To: "tree", Text: "The schema has changed; rebase before you commit."},
 	} {
+		pause(ctx, time.Duration(pace)*200*time.Millisecond)
 		reply, err := s.client.Publish(ctx, request)
 		if err != nil {
 			return err
@@ -94,7 +114,8 @@ func (s *Stage) publish(ctx context.Context, story *Story) error {
 	return nil
 }
 
-func (s *Stage) replay(ctx context.Context, story *Story, later []hosts.Delivery) error {
+func (s *Stage) replay(ctx context.Context, story *Story, later []hosts.Delivery, pace Pace) error {
+	began, recordedAt := time.Now(), later[0].Hook.ObservedAt.UTC()
 	waiting, short := slices.Clone(story.Tree.Nodes), drawing.ShortIDs(story.Tree.Nodes)
 	for _, d := range later {
 		var answer struct {
@@ -102,6 +123,7 @@ func (s *Stage) replay(ctx context.Context, story *Story, later []hosts.Delivery
 				Text string `json:"additionalContext"`
 			} `json:"hookSpecificOutput"`
 		}
+		pause(ctx, time.Until(began.Add(time.Duration(pace)*d.Hook.ObservedAt.UTC().Sub(recordedAt))))
 		d.Hook.ObservedAt = events.TimeOf(time.Now())
 		if err := s.client.Request(ctx, api.SubjectForward, d, &answer); err != nil {
 			return err
@@ -122,5 +144,13 @@ func (s *Stage) replay(ctx context.Context, story *Story, later []hosts.Delivery
 			waiting = slices.Delete(waiting, i, i+1)
 		}
 	}
+	slices.SortStableFunc(story.Heard, func(a, b Heard) int { return strings.Compare(b.Host, a.Host) })
 	return nil
+}
+
+func pause(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
 }

@@ -16,14 +16,21 @@ import (
 // Config is what a server needs.
 type Config struct {
 	Node *client.Client
-	Log  *slog.Logger
+	// Token must come with every request for the dashboard's data.
+	Token   string
+	Metrics *Metrics
+	Log     *slog.Logger
 }
 
-type server struct{ Config }
+type server struct {
+	Config
+	tickets      tickets
+	lastOverlaps overlapsCache
+}
 
 // Serve answers requests until ctx ends, and closes the listener.
 func Serve(ctx context.Context, listener net.Listener, config Config) {
-	s := &server{config}
+	s := &server{Config: config}
 	running := &http.Server{
 		Handler:           s.routes(),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
@@ -41,5 +48,13 @@ func (s *server) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", healthy)
 	mux.HandleFunc("GET /readyz", s.ready)
-	return mux
+	mux.Handle("GET /metrics", s.Metrics.handler())
+	mux.Handle("GET /api/picture", s.withToken(answer(s.picture)))
+	mux.Handle("POST /api/notices", s.withToken(answer(s.publish)))
+	mux.Handle("GET /api/notices/{id}/why", s.withToken(answer(s.why)))
+	mux.Handle("POST /api/notices/{id}/withdraw", s.withToken(answer(s.withdraw)))
+	mux.Handle("POST /api/tickets", s.withToken(answer(s.issueTicket)))
+	mux.Handle("POST /api/token", answer(s.redeemTicket))
+	mux.HandleFunc("GET /", serveFile)
+	return guarded(mux)
 }
