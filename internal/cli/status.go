@@ -1,15 +1,19 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/api/client"
-	"github.com/lineage-node/lineage-node/internal/release"
+	"github.com/lineage-node/lineage-node/internal/doctor"
+	"github.com/lineage-node/lineage-node/internal/journal"
+	"github.com/lineage-node/lineage-node/internal/verify"
 	"github.com/lineage-node/lineage-node/internal/words"
 )
 
@@ -45,12 +49,35 @@ var _ = register(func(a *app) *cobra.Command {
 func askStatus(ctx context.Context) (api.Status, error) {
 	node, err := client.Connect(client.Config{})
 	if err != nil {
-		return api.Status{}, err
+		return api.Status{}, cmp.Or(knownDamage(), err)
 	}
 	defer node.Close()
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
 	return node.Status(ctx)
+}
+
+// knownDamage is why no node can run in the local home, if its journal was found corrupt.
+func knownDamage() error {
+	dir, local := localHome()
+	if last := dir.Verification(); local && last != nil && last.Position > 0 {
+		if what, altered := strings.CutPrefix(last.Detail, string(verify.AlteredJournal)+": "); altered {
+			return fmt.Errorf("no node is running, and %w", journal.Corruption(last.Position, what, inCluster(dir)))
+		}
+	}
+	return nil
+}
+
+func describeVerification(v *api.Verification, now time.Time) string {
+	switch {
+	case v == nil:
+		return "not yet"
+	case v.Verdict != string(verify.Match):
+		return words.Relative(v.At, now) + ": " + strings.ToUpper(v.Verdict) + " " + atPosition(v.Position) + v.Detail + "; see lineage-node verify"
+	case v.Detail != "":
+		return words.Relative(v.At, now) + ": match, " + words.Count(v.Records, "record") + " (" + v.Detail + ")"
+	}
+	return words.Relative(v.At, now) + ": match, " + words.Count(v.Records, "record")
 }
 
 func (a *app) printStatus(s api.Status) {
@@ -66,14 +93,20 @@ func (a *app) printStatus(s api.Status) {
 		row("  head", words.Count(s.Agents, "agent")+", "+words.Count(s.Notices, "notice"))
 		row("  hooks", fmt.Sprintf("%s folded, %s duplicate, %s rejected",
 			words.Number(s.Hooks.Folded), words.Number(s.Hooks.Duplicate), words.Number(s.Hooks.Rejected)))
+		row("  verified", describeVerification(s.Verification, now))
 		if s.Hooks.LastRejection != "" {
 			row("  last rejected", words.Relative(s.Hooks.LastRejectedAt, now)+": "+s.Hooks.LastRejection)
 		}
 		if s.Hooks.Dropped > 0 {
 			row("  dropped", words.Count(s.Hooks.Dropped, "hook")+" found the spool full")
 		}
-		if s.Release != release.Version() {
-			row("  release", "the node runs "+s.Release+", and this program is "+release.Version()+"; lineage-node stop lets the next hook start it")
+		for _, p := range s.Plugins {
+			if p.Failures > 0 {
+				row("  plugin "+p.Name, words.Count(p.Failures, "failure")+", the last "+words.Relative(p.LastFailedAt, now)+": "+p.LastFailure)
+			}
+		}
+		if _, local := localHome(); local && doctor.OtherBuild(s) != "" {
+			row("  release", doctor.OtherBuild(s)+"; after lineage-node stop, the next hook starts this one")
 		}
 	})
 }

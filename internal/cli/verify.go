@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -12,7 +13,8 @@ import (
 )
 
 var _ = register(func(a *app) *cobra.Command {
-	return &cobra.Command{
+	var cluster bool
+	command := &cobra.Command{
 		Use: "verify [FILE]", GroupID: groupJournal, Args: cobra.MaximumNArgs(1),
 		Short: "Check that every record still means what it meant when it was written",
 		Long: `Folds the journal again with this program's rules, and compares the hash chain, every outcome and
@@ -20,12 +22,19 @@ the head with what was written down at the time. It reads the running node, else
 or an export. The exit code is 0 for a match, 1 for a divergence, 3 if it could not be verified.`,
 		Example: `  lineage-node verify
   go run ./cmd/lineage-node verify production.jsonl.gz   # try a reducer change on a real journal`,
-		RunE: func(command *cobra.Command, args []string) error {
-			report := a.verify(command.Context(), args)
-			a.print(report, func() { a.printf("%s", report) })
-			return exitCode(report.Verdict.ExitCode())
-		},
 	}
+	command.Flags().BoolVar(&cluster, "cluster", false, "compare the live state of a cluster's nodes instead")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if cluster && len(args) > 0 {
+			return a.usage("--cluster compares running nodes, and takes no file")
+		} else if cluster {
+			return onNode(a.compareNodes)(command, args)
+		}
+		report := a.verify(command.Context(), args)
+		a.print(report, func() { a.printf("%s", report) })
+		return exitCode(report.Verdict.ExitCode())
+	}
+	return command
 })
 
 func (a *app) verify(ctx context.Context, args []string) verify.Report {
@@ -40,5 +49,10 @@ func (a *app) verify(ctx context.Context, args []string) verify.Report {
 		bar.at(position)
 		return nil
 	}})
+	if dir, local := localHome(); local && len(args) == 0 && report.Verdict != verify.Unverifiable {
+		if err := dir.NoteVerification(report.Verification(time.Now())); err != nil {
+			a.warnf("The result could not be kept for status: %v", err)
+		}
+	}
 	return report
 }

@@ -55,7 +55,7 @@ func (h *History) Replay(ctx context.Context, after uint64, visit func(*projecti
 	last := h.engine.sequence
 	h.engine.mu.RUnlock()
 
-	b := h.nearest(after)
+	b := h.skipArchive(h.nearest(after), after)
 	err := h.engine.config.Journal.Read(ctx, b.sequence, last, func(m journal.Message) error {
 		entries, err := events.DecodePack(m.Pack)
 		for err == nil && b.index < len(entries) {
@@ -94,6 +94,23 @@ func (h *History) nearest(position uint64) bookmark {
 	}
 	best.fold = best.fold.Fork()
 	return best
+}
+
+// skipArchive starts from the base where that is nearer, so that the segments need not be at hand.
+func (h *History) skipArchive(b bookmark, position uint64) bookmark {
+	config := h.engine.config
+	if base := journal.Base(config.Home); b.sequence > base.Sequence || position < base.Position {
+		return b
+	}
+	head, err := journal.BaseHead(config.Home)
+	if err != nil || head.Position > position {
+		return b
+	}
+	fold, err := projections.Resume(config.Rules, head)
+	if err != nil {
+		return b
+	}
+	return bookmark{fold: fold, sequence: head.Sequence + 1}
 }
 
 func (h *History) keep(b bookmark) {

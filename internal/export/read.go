@@ -52,8 +52,10 @@ func Open(r io.Reader, name string) (*File, error) {
 		return nil, f.fail(err)
 	case json.Unmarshal(line, &f.header) != nil || f.header.Export != magic:
 		return nil, f.fail(errors.New("this is not the header of a lineage-node export"))
-	case f.header.Format != format:
+	case f.header.Format != format && f.header.Format != suffixFormat:
 		return nil, f.fail(fmt.Errorf("export format %d is %w", f.header.Format, events.ErrUnknown))
+	case (f.header.Format == suffixFormat) != (f.header.Base != nil && f.header.Base.Position > 0):
+		return nil, f.fail(fmt.Errorf("export format %d with this header is %w", f.header.Format, events.ErrUnknown))
 	}
 	return f, nil
 }
@@ -62,12 +64,16 @@ func (f *File) fail(err error) error { return &LineError{max(f.lines.Number, 1),
 
 // Outline implements [source.Source].
 func (f *File) Outline() source.Outline {
-	return source.Outline{Name: f.name, Expected: f.header.Expected, HeadAt: f.header.HeadAt}
+	return source.Outline{Name: f.name, Expected: f.header.Expected, HeadAt: f.header.HeadAt, Base: f.header.Base}
 }
 
 // Records implements [source.Source].
 func (f *File) Records(_ context.Context, visit func([]byte) error) error {
-	for position := int64(1); ; position++ {
+	position := int64(1)
+	if f.header.Base != nil {
+		position += int64(f.header.Base.Position)
+	}
+	for ; ; position++ {
 		line, err := f.next()
 		if line == nil {
 			return err

@@ -20,6 +20,8 @@ const (
 	magic = "lineage-node journal"
 	// format is the version of the header and closing line. The records have their own, in genesis.
 	format = 1
+	// suffixFormat is that of an export with a base.
+	suffixFormat = 2
 )
 
 type header struct {
@@ -28,6 +30,9 @@ type header struct {
 	// Expected only sizes a progress bar.
 	Expected uint64 `json:"expected,omitempty"`
 	HeadAt   uint64 `json:"headAt,omitempty"`
+	// Base is the state before the first record, in the export of a suffix. It keeps its sequence,
+	// so that the segments before it fit a home restored from the file.
+	Base *reducer.Head `json:"base,omitempty"`
 }
 
 type closing struct {
@@ -58,7 +63,11 @@ type writer struct {
 func Write(ctx context.Context, out io.Writer, from source.Source, until uint64, progress func(position uint64)) (uint64, error) {
 	w := &writer{out: bufio.NewWriterSize(out, 64<<10), until: until, progress: progress}
 	outline := from.Outline()
-	h := header{magic, format, outline.Expected, outline.HeadAt}
+	h := header{Export: magic, Format: format, Expected: outline.Expected, HeadAt: outline.HeadAt}
+	if err := w.startAfter(outline.Base, &h); err != nil {
+		return 0, err
+	}
+	start := w.position
 	if until > 0 {
 		if h.Expected = until; h.HeadAt > until {
 			h.HeadAt = 0
@@ -75,7 +84,20 @@ func Write(ctx context.Context, out io.Writer, from source.Source, until uint64,
 	if err := w.close(ctx, from, h.HeadAt > 0); err != nil {
 		return 0, err
 	}
-	return w.closing.End.Position, w.out.Flush()
+	return w.closing.End.Position - start, w.out.Flush()
+}
+
+func (w *writer) startAfter(base *reducer.Head, h *header) (err error) {
+	if base == nil {
+		return nil
+	}
+	if w.until > 0 && w.until <= base.Position {
+		return api.Errorf(api.NotFound, "until is %d, but the records up to position %d are not at hand", w.until, base.Position)
+	}
+	h.Format, h.Base = suffixFormat, base
+	w.position, w.closing.End.Position = base.Position, base.Position
+	w.chain, err = reducer.ParseChain(base.Chain)
+	return err
 }
 
 func (w *writer) document(v any) error {

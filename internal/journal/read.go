@@ -1,22 +1,90 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/lineage-node/lineage-node/api"
 )
 
-// Read hands visit every message from first to last. JetStream passes over a damaged message
-// without a word, so a gap is an error with the code [api.Corrupt].
-func (j *Journal) Read(ctx context.Context, first, last uint64, visit func(Message) error) error {
-	if first > last {
-		return nil
+// A reader looks into why a message has not come after readWait, and gives up after maxReadWaits.
+const (
+	readWait     = 200 * time.Millisecond
+	maxReadWaits = 50
+)
+
+// Shape is what the store says of itself, without reading a message.
+type Shape struct{ First, Last, Messages, Bytes uint64 }
+
+// Shape asks the store. Of a cluster it tells only the end, since its replicas may differ.
+func (j *Journal) Shape(ctx context.Context) (Shape, error) {
+	if j.cluster != nil {
+		last, err := j.Last(ctx)
+		return Shape{Last: last}, err
 	}
+	stream, err := j.js.Stream(ctx, streamName)
+	if err != nil {
+		return Shape{}, fmt.Errorf("look at the stream: %w", err)
+	}
+	state := stream.CachedInfo().State
+	return Shape{state.FirstSeq, state.LastSeq, state.Msgs, state.Bytes}, nil
+}
+
+// Pack gives one message from the store, or [api.Corrupt].
+func (j *Journal) Pack(ctx context.Context, sequence uint64) ([]byte, error) {
+	message, err := j.stream.GetMsg(ctx, sequence)
+	if errors.Is(err, jetstream.ErrMsgNotFound) {
+		return nil, missing(sequence)
+	} else if err != nil {
+		return nil, fmt.Errorf("read message %d of the journal: %w", sequence, err)
+	}
+	return message.Data, nil
+}
+
+// Read hands visit every message from first to last, out of the archive or the store. JetStream
+// passes over a damaged message without a word, so a gap is an error with the code [api.Corrupt].
+// An archived message whose segment is not at hand is [api.NotFound].
+func (j *Journal) Read(ctx context.Context, first, last uint64, visit func(Message) error) (err error) {
+	if j.cluster != nil {
+		return j.Fetch(ctx, first, last, visit)
+	}
+	var visitErr error
+	next := func(m Message) error {
+		first, visitErr = m.Sequence+1, visit(m)
+		return visitErr
+	}
+	for err == nil && first <= last {
+		base := Base(j.home)
+		// Segments beyond the base are left from a run that did not commit. If the base is lost, all count.
+		end := min(last, cmp.Or(base.Sequence, last))
+		if segment, archived := holding(Segments(j.home.Archive()), first); archived && first <= end {
+			err = readSegment(ctx, segment, base.Journal, first, end, next)
+		} else if first <= base.Sequence {
+			err = api.Errorf(api.NotFound, "this needs records from before position %d, and %s does not hold their segments", base.Position+1, j.home.Archive())
+		} else if err = j.readStore(ctx, first, last, next); visitErr == nil && api.CodeOf(err) == api.Corrupt && first <= Base(j.home).Sequence {
+			err = nil // it has been archived meanwhile
+		}
+	}
+	return err
+}
+
+func readSegment(ctx context.Context, segment Segment, journal string, first, last uint64, visit func(Message) error) error {
+	messages, err := segment.Load(journal)
+	for sequence := first; err == nil && sequence <= min(last, segment.Last); sequence++ {
+		if err = ctx.Err(); err == nil {
+			err = visit(messages[sequence-segment.First])
+		}
+	}
+	return err
+}
+
+func (j *Journal) readStore(ctx context.Context, first, last uint64, visit func(Message) error) error {
 	consumer, err := j.stream.CreateConsumer(ctx, jetstream.ConsumerConfig{
 		DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: first,
 		AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, Replicas: 1, InactiveThreshold: time.Minute,
@@ -44,16 +112,21 @@ func (j *Journal) Read(ctx context.Context, first, last uint64, visit func(Messa
 }
 
 func (j *Journal) next(ctx context.Context, messages jetstream.MessagesContext, sequence uint64) ([]byte, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	message, err := messages.Next(jetstream.NextMaxWait(3 * time.Second))
-	if err != nil {
-		// A reader of a cut store just stops short, so ask for that one message.
-		if _, lookupErr := j.stream.GetMsg(ctx, sequence); errors.Is(lookupErr, jetstream.ErrMsgNotFound) {
-			return nil, missing(sequence)
+	var message jetstream.Msg
+	for waits := 0; message == nil; waits++ {
+		err := ctx.Err()
+		if err != nil {
+			return nil, err
 		}
-		return nil, fmt.Errorf("read message %d of the journal: %w", sequence, err)
+		if message, err = messages.Next(jetstream.NextMaxWait(readWait)); err == nil {
+			break
+		}
+		// A reader of a cut store just stops short, so ask for that one message.
+		if _, lookupErr := j.Pack(ctx, sequence); api.CodeOf(lookupErr) == api.Corrupt {
+			return nil, lookupErr
+		} else if !errors.Is(err, nats.ErrTimeout) || waits == maxReadWaits {
+			return nil, fmt.Errorf("read message %d of the journal: %w", sequence, err)
+		}
 	}
 	metadata, err := message.Metadata()
 	if err != nil {
@@ -73,4 +146,13 @@ func (j *Journal) drop(ctx context.Context, consumer jetstream.Consumer) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
 	_ = j.stream.DeleteConsumer(ctx, consumer.CachedInfo().Name) // else the server drops it when idle
+}
+
+// Corruption says where a journal is damaged, how, and what to do.
+func Corruption(position uint64, what string, inCluster bool) error {
+	remedy := "run lineage-node repair, which keeps what is sound and deletes nothing, or import a backup into an empty home"
+	if inCluster {
+		remedy = "if the other nodes verify, move this node's home aside and start it empty, so that it copies the journal from them"
+	}
+	return api.Errorf(api.Corrupt, "the journal is corrupt at position %d: %s; %s", position, what, remedy)
 }

@@ -1,9 +1,10 @@
-// Package restore puts an exported journal into an empty home.
+// Package restore builds a home's store anew: from an export, or from what is sound in a damaged one.
 package restore
 
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"slices"
 
@@ -39,7 +40,8 @@ func Import(ctx context.Context, dir home.Home, from source.Source, rules projec
 			_ = os.Remove(string(dir))
 		}
 	}()
-	if store.Exists(dir) || len(journal.Heads(dir)) > 0 || journal.ReadMark(dir).Sequence > 0 {
+	if store.Exists(dir) || len(journal.Heads(dir)) > 0 || journal.ReadMark(dir).Sequence > 0 ||
+		journal.Base(dir).Sequence > 0 || len(journal.Segments(dir.Archive())) > 0 {
 		return report, notEmpty(dir, journal.ErrLocked)
 	}
 	if err := os.RemoveAll(string(staging)); err != nil {
@@ -48,13 +50,23 @@ func Import(ctx context.Context, dir home.Home, from source.Source, rules projec
 	if report, err = stage(ctx, staging, from, rules, progress); err != nil {
 		return report, err
 	}
-	// The store goes first: without its head it is only slower to start.
+	if err := moveIfThere(staging.Base(), dir.Base()); err != nil {
+		return report, err
+	}
+	// The store goes before its head: without one it is only slower to start.
 	if err := os.Rename(staging.Store(), dir.Store()); err != nil {
 		return report, err
 	}
 	_ = os.Rename(staging.Heads(), dir.Heads())
 	home.SyncDir(string(dir))
 	return report, nil
+}
+
+func moveIfThere(from, to string) error {
+	if err := os.Rename(from, to); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }
 
 func notEmpty(dir home.Home, err error) error {
@@ -70,6 +82,19 @@ type packer struct {
 	records  [][]byte
 	bytes    int
 	sequence uint64
+}
+
+// newPacker prepares an empty store for the records after a base, which may be nil.
+func newPacker(ctx context.Context, s *store.Store, base *reducer.Head) (*packer, error) {
+	if base == nil {
+		return &packer{store: s}, nil
+	}
+	base = new(*base)
+	base.Sequence = min(max(base.Sequence, 1), base.Position) // a file may say anything
+	if err := journal.WriteBase(s.Home, base); err != nil {
+		return nil, err
+	}
+	return &packer{store: s, sequence: base.Sequence}, s.Trim(ctx)
 }
 
 func (p *packer) add(ctx context.Context, record []byte) error {
@@ -93,7 +118,10 @@ func stage(ctx context.Context, dir home.Home, from source.Source, rules project
 		return verify.Report{}, err
 	}
 	defer staged.Close()
-	p := &packer{store: staged}
+	p, err := newPacker(ctx, staged, from.Outline().Base)
+	if err != nil {
+		return verify.Report{}, err
+	}
 	var writeErr error
 	report, fold := verify.Run(ctx, from, verify.Options{Rules: rules, Each: func(position uint64, entry events.Entry) error {
 		progress(position)

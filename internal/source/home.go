@@ -5,6 +5,7 @@ import (
 
 	"github.com/lineage-node/lineage-node/internal/journal"
 	"github.com/lineage-node/lineage-node/internal/store"
+	"github.com/lineage-node/lineage-node/reducer"
 )
 
 // Home is the journal of a stopped home, with the head that its next start would resume from.
@@ -12,6 +13,7 @@ type Home struct {
 	store *store.Store
 	mark  journal.Mark
 	head  journal.HeadFile
+	base  *reducer.Head
 }
 
 // OfHome reads an open store.
@@ -23,18 +25,34 @@ func OfHome(s *store.Store) *Home {
 	return h
 }
 
+// StartAfter implements [Stored].
+func (h *Home) StartAfter(base *reducer.Head) {
+	if h.base = base; h.head.Position < base.Position {
+		h.head = journal.HeadFile{}
+	}
+}
+
 // Outline implements [Source].
 func (h *Home) Outline() Outline {
-	return Outline{Name: "the stopped home " + string(h.store.Home), Expected: h.mark.Position, HeadAt: h.head.Position}
+	return Outline{Name: "the stopped home " + string(h.store.Home), Expected: h.mark.Position, HeadAt: h.head.Position, Base: h.base, Mark: h.mark}
 }
 
 // Records implements [Source].
 func (h *Home) Records(ctx context.Context, visit func([]byte) error) error {
+	return h.Messages(ctx, Unpacking(visit))
+}
+
+// Messages implements [Stored].
+func (h *Home) Messages(ctx context.Context, visit func(journal.Message) error) error {
 	last, err := h.store.Last(ctx)
 	if err != nil {
 		return err
 	}
-	return h.store.Read(ctx, 1, last, func(m journal.Message) error { return visitPack(m.Pack, visit) })
+	first := uint64(1)
+	if h.base != nil {
+		first = h.base.Sequence + 1
+	}
+	return h.store.Read(ctx, first, last, visit)
 }
 
 // Ending implements [Source].

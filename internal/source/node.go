@@ -15,6 +15,7 @@ type Node struct {
 	client *client.Client
 	sealed journal.Sealed
 	head   []byte
+	base   *reducer.Head
 	// next is the first message that has not been read.
 	next uint64
 }
@@ -35,9 +36,12 @@ func OfNode(ctx context.Context, c *client.Client, withHead bool) (*Node, error)
 	return n, nil
 }
 
+// StartAfter implements [Stored].
+func (n *Node) StartAfter(base *reducer.Head) { n.base, n.next = base, base.Sequence+1 }
+
 // Outline implements [Source].
 func (n *Node) Outline() Outline {
-	outline := Outline{Name: "the running node", Expected: n.sealed.Position}
+	outline := Outline{Name: "the running node", Expected: n.sealed.Position, Base: n.base}
 	if n.head != nil {
 		outline.HeadAt = n.sealed.Position
 	}
@@ -46,6 +50,11 @@ func (n *Node) Outline() Outline {
 
 // Records implements [Source]. Called again, it goes on where it stopped.
 func (n *Node) Records(ctx context.Context, visit func([]byte) error) error {
+	return n.Messages(ctx, Unpacking(visit))
+}
+
+// Messages implements [Stored].
+func (n *Node) Messages(ctx context.Context, visit func(journal.Message) error) error {
 	for n.next <= n.sealed.Sequence {
 		var reply []byte
 		if err := n.client.Request(ctx, api.SubjectPacks, journal.PacksRequest{First: n.next, Last: n.sealed.Sequence}, &reply); err != nil {
@@ -54,7 +63,7 @@ func (n *Node) Records(ctx context.Context, visit func([]byte) error) error {
 		for packs, more := journal.Packs(reply), true; more; n.next, more = n.next+1, len(packs) > 0 {
 			pack, rest, err := packs.Cut()
 			if packs = rest; err == nil {
-				err = visitPack(pack, visit)
+				err = visit(journal.Message{Sequence: n.next, Pack: pack})
 			}
 			if err != nil {
 				return err

@@ -7,6 +7,9 @@ import (
 	"errors"
 
 	"github.com/lineage-node/lineage-node/events"
+	"github.com/lineage-node/lineage-node/internal/home"
+	"github.com/lineage-node/lineage-node/internal/journal"
+	"github.com/lineage-node/lineage-node/projections"
 	"github.com/lineage-node/lineage-node/reducer"
 )
 
@@ -28,6 +31,38 @@ type Outline struct {
 	Expected uint64
 	// HeadAt is the position of the head that comes with the ending, or 0.
 	HeadAt uint64
+	// Base, if present, is the state before the first record: the source is only a suffix.
+	Base *reducer.Head
+	// Mark, if present, is a link of the chain that was written down outside the journal.
+	Mark journal.Mark
+}
+
+// Stored is a journal in a store, whose messages can be had as they are.
+type Stored interface {
+	Source
+	// StartAfter makes it the suffix after a head. It must come before any reading.
+	StartAfter(base *reducer.Head)
+	Messages(ctx context.Context, visit func(journal.Message) error) error
+}
+
+// SkipMissing starts a home's journal at its base if the segments before that are not at hand.
+func SkipMissing(s Stored, dir home.Home) error {
+	if journal.Whole(dir) {
+		return nil
+	}
+	base, err := journal.BaseHead(dir)
+	if err == nil {
+		s.StartAfter(base)
+	}
+	return err
+}
+
+// Fold is the state before the first record.
+func (o Outline) Fold(rules projections.Rules) (*projections.Fold, error) {
+	if o.Base == nil {
+		return projections.New(rules), nil
+	}
+	return projections.Resume(rules, o.Base)
 }
 
 // Ending is what a journal's keeper claims about it, apart from its records.
@@ -84,10 +119,13 @@ func Entries(ctx context.Context, s Source, visit func(events.Entry) error) erro
 // ErrStop ends a pass early without meaning that anything is wrong.
 var ErrStop = errors.New("stop")
 
-func visitPack(pack []byte, visit func([]byte) error) error {
-	records, err := events.Unpack(pack)
-	for i := 0; err == nil && i < len(records); i++ {
-		err = visit(records[i])
+// Unpacking makes a visitor of messages out of one of records.
+func Unpacking(visit func(record []byte) error) func(journal.Message) error {
+	return func(m journal.Message) error {
+		records, err := events.Unpack(m.Pack)
+		for i := 0; err == nil && i < len(records); i++ {
+			err = visit(records[i])
+		}
+		return err
 	}
-	return err
 }

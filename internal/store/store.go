@@ -39,13 +39,24 @@ func Create(ctx context.Context, dir home.Home) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	server, err := broker.Start(broker.Config{StoreDir: dir.Store(), Log: slog.New(slog.DiscardHandler)})
+	s, err := Locked(ctx, dir)
 	if err != nil {
 		unlock()
 		return nil, err
 	}
+	stop := s.close
+	s.close = func() { stop(); unlock() }
+	return s, nil
+}
+
+// Locked is [Create] for a caller that holds the home's lock, and keeps it after Close.
+func Locked(ctx context.Context, dir home.Home) (*Store, error) {
+	server, err := broker.Start(broker.Config{StoreDir: dir.Store(), Log: slog.New(slog.DiscardHandler)})
+	if err != nil {
+		return nil, err
+	}
 	conn, err := server.JournalConn()
-	s := &Store{Home: dir, close: func() { conn.Close(); server.Close(); unlock() }}
+	s := &Store{Home: dir, close: func() { conn.Close(); server.Close() }}
 	if err == nil {
 		s.Journal, err = journal.Open(ctx, conn, dir)
 	}

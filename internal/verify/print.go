@@ -18,7 +18,11 @@ func (r Report) String() string {
 	}
 	switch r.Verdict {
 	case Match:
-		fmt.Fprintf(out, "match: every record compared still means what it meant\n")
+		var suffix string
+		if r.Base > 0 {
+			suffix = fmt.Sprintf(" from position %d on", r.From)
+		}
+		fmt.Fprintf(out, "match%s: every record compared still means what it meant\n", suffix)
 	case Diverged:
 		fmt.Fprintf(out, "diverged at position %d: %s\n", r.Divergence.Position, r.Divergence.Cause)
 		r.Divergence.rows(row)
@@ -51,7 +55,9 @@ func (d *Divergence) rows(row rowFunc) {
 	for _, change := range d.ReplayedChanges {
 		row("replay changed", "%.200s", change)
 	}
-	if d.Cause == ChangedReducer {
+	if d.Cause != ChangedReducer {
+		row("next", "if this is a node's own journal: lineage-node repair --dry-run")
+	} else {
 		row("next", "undo the change or make it a new version; to keep the case: lineage-node export --until %d FILE", d.Position)
 	}
 }
@@ -72,6 +78,9 @@ func (r Report) coverage(row rowFunc) {
 		row("", "the head at position %d, entity by entity (%s)", r.HeadAt, words.Number(r.HeadEntities))
 	} else if r.Verdict == Match {
 		row("not compared", "a head: this journal comes without one")
+	}
+	if r.Base > 0 {
+		row("not compared", "positions 1 to %d: their segments are not at hand, so the state after them is taken on trust", r.Base)
 	}
 	for _, gap := range r.NotCompared {
 		row("not compared", "%s in positions %d to %d: %s", words.Count(gap.Records, "record"), gap.From, gap.To, gap.Reason)

@@ -1,5 +1,12 @@
 package verify
 
+import (
+	"fmt"
+	"time"
+
+	"github.com/lineage-node/lineage-node/api"
+)
+
 // Verdict is the answer of a verification.
 type Verdict string
 
@@ -43,6 +50,8 @@ type Report struct {
 	Records uint64 `json:"records"`
 	From    uint64 `json:"from,omitempty"`
 	To      uint64 `json:"to,omitempty"`
+	// Base is set if the records up to that position were not at hand. Nothing is claimed for them.
+	Base uint64 `json:"base,omitempty"`
 	// Compared counts the records whose outcome was held against first-hand evidence.
 	Compared uint64  `json:"compared"`
 	Counts   []Count `json:"counts,omitempty"`
@@ -56,9 +65,22 @@ type Report struct {
 	// PluginsNotReplayed had their chain, keys and revisions checked. Only they know their bodies.
 	PluginsNotReplayed []string    `json:"pluginsNotReplayed,omitempty"`
 	Divergence         *Divergence `json:"divergence,omitempty"`
+	// Complete is set if the journal was read to its end without a fault, even with nothing to compare.
+	Complete bool `json:"-"`
 	// Reason and Line say why a journal is unverifiable.
 	Reason string `json:"reason,omitempty"`
 	Line   int    `json:"line,omitempty"`
+}
+
+// Verification is the report in brief, as a home keeps it.
+func (r Report) Verification(at time.Time) api.Verification {
+	v := api.Verification{Verdict: string(r.Verdict), At: at.UTC(), Records: r.Records, Detail: r.Reason}
+	if d := r.Divergence; d != nil {
+		v.Position, v.Detail = d.Position, string(d.Cause)+": "+d.Detail
+	} else if r.Verdict == Match && r.Base > 0 {
+		v.Detail = fmt.Sprint("from position ", r.From, " on")
+	}
+	return v
 }
 
 // Count is how many records of a type were folded under one version of their projection.

@@ -11,6 +11,7 @@ import (
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/export"
+	"github.com/lineage-node/lineage-node/internal/journal"
 	"github.com/lineage-node/lineage-node/internal/source"
 	"github.com/lineage-node/lineage-node/projections"
 	"github.com/lineage-node/lineage-node/reducer"
@@ -27,7 +28,8 @@ type verifier struct {
 	Options
 	report Report
 	fold   *projections.Fold
-	headAt uint64
+	// start is the position before the first record, and headAt that of the head.
+	start, headAt uint64
 	// atHead is the replay's state at the position of the head.
 	atHead *projections.Fold
 	// waiting holds the records whose evidence has not come by yet, and settled is the last that
@@ -36,6 +38,9 @@ type verifier struct {
 	settled uint64
 	// linked is the last position whose link agreed with a checkpoint.
 	linked uint64
+	// mark is a link that the journal's home wrote down, and offMark is set if the replay missed it.
+	mark    journal.Mark
+	offMark bool
 	// unchecked gives, for an entity that a record without evidence changed, that record's position.
 	unchecked map[entityKey]uint64
 	// comparedAtGap is how many records had been compared when the last one could not be.
@@ -49,8 +54,19 @@ type verifier struct {
 // Its memory follows the state, not the length of the journal.
 func Run(ctx context.Context, from source.Source, options Options) (Report, *projections.Fold) {
 	outline := from.Outline()
-	v := &verifier{Options: options, fold: projections.New(options.Rules), headAt: outline.HeadAt, unchecked: map[entityKey]uint64{}}
-	err := source.Entries(ctx, from, v.replay)
+	fold, err := outline.Fold(options.Rules)
+	if err != nil {
+		return Unreadable(outline.Name, err), projections.New(options.Rules)
+	}
+	start := fold.Position
+	v := &verifier{
+		Options: options, fold: fold, start: start, headAt: outline.HeadAt, mark: outline.Mark, settled: start, linked: start,
+		unchecked: map[entityKey]uint64{},
+	}
+	if start > 0 && start == v.headAt {
+		v.atHead = fold.Fork()
+	}
+	err = source.Entries(ctx, from, v.replay)
 	ending, endingErr := from.Ending(ctx)
 	if err == nil {
 		if err = endingErr; err == nil {
@@ -58,7 +74,10 @@ func Run(ctx context.Context, from source.Source, options Options) (Report, *pro
 		}
 	}
 	v.report.Source, v.report.Journal = outline.Name, v.fold.Journal
-	v.report.Records, v.report.From, v.report.To = v.fold.Position, min(v.fold.Position, 1), v.fold.Position
+	v.report.Base, v.report.Records = start, v.fold.Position-start
+	if v.report.Records > 0 {
+		v.report.From, v.report.To = start+1, v.fold.Position
+	}
 	v.conclude(err, ending.Head)
 	return v.report, v.fold
 }
@@ -78,6 +97,9 @@ func (v *verifier) replay(entry events.Entry) error {
 		return err
 	}
 	v.tally(entry.Body)
+	if applied.Position == v.mark.Position {
+		v.offMark = applied.Link != v.mark.Link
+	}
 	if applied.Position == v.headAt {
 		v.atHead = v.fold.Fork()
 	}
@@ -93,14 +115,15 @@ func (v *verifier) replay(entry events.Entry) error {
 }
 
 func (v *verifier) finish(ending source.Ending) error {
-	if v.fold.Position == 0 {
-		return errors.New("the journal holds no records, so there is nothing to compare")
-	}
 	if v.fold.Position < ending.Reached {
 		return &Divergence{
 			Position: v.fold.Position + 1, Cause: AlteredJournal,
 			Detail: fmt.Sprintf("the records end at position %d, but the journal had reached %d", v.fold.Position, ending.Reached),
 		}
+	}
+	if v.fold.Position == 0 {
+		v.report.Complete = true
+		return errors.New("the journal holds no records, so there is nothing to compare")
 	}
 	for _, entry := range ending.Evidence {
 		if err := v.confirm(entry.Record, 0); err != nil {
@@ -111,13 +134,31 @@ func (v *verifier) finish(ending source.Ending) error {
 	if ending.Chain != "" && (ending.Reached != v.fold.Position || ending.Chain != v.fold.Chain.String()) {
 		return v.chainDiffers("the closing line")
 	}
+	if err := v.compareMark(); err != nil {
+		return err
+	}
 	if err := v.compareHead(ending); err != nil {
 		return err
+	}
+	v.report.Complete = true
+	if v.report.Compared == 0 && v.start > 0 && v.settled == v.start {
+		return fmt.Errorf("the records up to position %d are not at hand, and no later one has anything to compare", v.start)
 	}
 	if v.report.Compared == 0 {
 		return errors.New("no record has evidence from its first application, so nothing was compared")
 	}
 	return nil
+}
+
+func (v *verifier) compareMark() error {
+	switch {
+	case !v.offMark:
+		return nil
+	case v.linked+1 < v.mark.Position:
+		return v.chainDiffers("the home's high-water mark")
+	}
+	// Its own evidence vouches for it up to the mark, so it is another history altogether.
+	return &Divergence{Position: v.start + 1, Cause: AlteredJournal, Detail: "the store holds a journal that this home did not write"}
 }
 
 func (v *verifier) chainDiffers(where string) *Divergence {

@@ -1,0 +1,156 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/events"
+	"github.com/lineage-node/lineage-node/internal/journal"
+	"github.com/lineage-node/lineage-node/reducer"
+)
+
+const (
+	// scrubBatch is how many messages a scrub reads between rests.
+	scrubBatch = 512
+	diverged   = "diverged"
+	// alteredJournal begins the detail of a verification that found damage, as it does verify's.
+	alteredJournal = "altered journal: "
+)
+
+// Scrub reads the whole store and the archive again, since nothing else finds a flipped bit. It
+// follows the hash chain and folds nothing, so its memory is constant. It calls rest often.
+// Damage to the store stops the engine. The result is kept in the home.
+func (e *Engine) Scrub(ctx context.Context, rest func()) error {
+	e.mu.RLock()
+	end := e.cut()
+	e.mu.RUnlock()
+	records, err := e.scrub(ctx, end, rest)
+	if api.CodeOf(err) == api.Corrupt {
+		return e.halt(err)
+	} else if err != nil {
+		return err
+	}
+	result := api.Verification{Verdict: "match", Records: records, Detail: "the stored hash chain, in the background"}
+	for _, segment := range journal.Segments(e.config.Home.Archive()) {
+		// A node can do without its archive, so this is only reported.
+		if _, err := segment.Load(end.Journal); api.CodeOf(err) == api.Corrupt {
+			result = api.Verification{Verdict: diverged, Detail: alteredJournal + err.Error()}
+		}
+		if rest(); ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	// A chain says nothing of what records mean, so it does not overrule a verify that does.
+	if last := e.config.Home.Verification(); last == nil || last.Verdict != diverged || strings.HasPrefix(last.Detail, alteredJournal) {
+		e.note(result)
+	}
+	return nil
+}
+
+// halt stops the engine for damage behind the fold. The state is still sound, so it leaves a head,
+// with which a repair loses none of it.
+func (e *Engine) halt(damage error) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.failure == nil {
+		if err := journal.WriteHead(e.config.Home, Snapshot{e.fold, e.sequence}.Head()); err != nil {
+			e.config.Log.Warn("keep a last head", "error", err)
+		}
+	}
+	return e.fail(damage)
+}
+
+// cut is where the fold stands. The caller holds the lock.
+func (e *Engine) cut() journal.Cut {
+	return journal.Cut{Journal: e.fold.Journal, Sequence: e.sequence, Position: e.fold.Position, Chain: e.fold.Chain}
+}
+
+// scrub checks that the store leads from the base to end, and counts the records on the way.
+func (e *Engine) scrub(ctx context.Context, end journal.Cut, rest func()) (records uint64, err error) {
+	shape, err := e.config.Journal.Shape(ctx)
+	if err != nil {
+		return 0, err
+	}
+	base := journal.Base(e.config.Home)
+	if base.Sequence > end.Sequence {
+		return 0, errors.New("the journal has been archived meanwhile")
+	}
+	w := &walk{at: base, journal: end.Journal, suspect: base.Position + 1}
+	for last := min(end.Sequence, shape.Last); err == nil && w.at.Sequence < last; rest() {
+		err = e.config.Journal.Read(ctx, w.at.Sequence+1, min(last, w.at.Sequence+scrubBatch), w.pass)
+	}
+	switch {
+	case err == nil && shape.Last < end.Sequence:
+		err = cutShort(shape, end.Position)
+	case err == nil && w.at.Chain != end.Chain:
+		return 0, e.damaged(min(w.suspect, end.Position), errBrokenChain)
+	case errors.Is(err, errBrokenChain):
+		return 0, e.damaged(w.suspect, err)
+	}
+	return w.at.Position - base.Position, e.damaged(w.at.Position+1, err)
+}
+
+var errBrokenChain = api.Errorf(api.Corrupt, "the hash chain is broken")
+
+// walk follows the hash chain, and holds it against the links in checkpoints.
+type walk struct {
+	at      journal.Cut
+	journal string
+	links   unsealed
+	// suspect is the first position that no checkpoint has vouched for.
+	suspect uint64
+}
+
+func (w *walk) pass(m journal.Message) error {
+	entries, undecodable := events.DecodePack(m.Pack)
+	for _, entry := range entries {
+		if isForeign(entry, w.journal) {
+			return errForeign
+		}
+		checkpoint, isCheckpoint := entry.Body.(*events.Checkpoint)
+		if isCheckpoint && !reducer.Intact(entry.At, checkpoint) {
+			return api.Errorf(api.Corrupt, "the checkpoint has been altered")
+		}
+		if w.at.Position, w.at.Chain = w.at.Position+1, w.at.Chain.Next(entry.Canonical); !isCheckpoint {
+			w.links.add(events.Evidence{Position: w.at.Position, Link: w.at.Chain.Link()})
+		} else if broken, _ := w.links.confirm(checkpoint); broken != 0 {
+			w.suspect = broken
+			return errBrokenChain
+		} else {
+			w.suspect = max(w.suspect, checkpoint.To+1)
+		}
+	}
+	if w.at.Sequence = m.Sequence; undecodable != nil {
+		return explain(undecodable)
+	}
+	return nil
+}
+
+// damage is an error with the code corrupt that says where, and what to do.
+type damage struct{ error }
+
+func (d damage) Unwrap() error { return d.error }
+
+// damaged words an error with the code corrupt for the operator, and keeps it where status finds
+// it once the node is gone. It passes other errors on.
+func (e *Engine) damaged(position uint64, err error) error {
+	if _, worded := errors.AsType[damage](err); worded || api.CodeOf(err) != api.Corrupt {
+		return err
+	}
+	what := err.Error()
+	if _, scanErr := fmt.Sscanf(what, "position %d:", &position); scanErr == nil { // the fold knows better
+		_, what, _ = strings.Cut(what, ": ")
+	}
+	e.note(api.Verification{Verdict: diverged, Records: position - 1, Position: position, Detail: alteredJournal + what})
+	return damage{journal.Corruption(position, what, e.cluster != nil)}
+}
+
+func (e *Engine) note(result api.Verification) {
+	result.At = e.config.Now().UTC()
+	if err := e.config.Home.NoteVerification(result); err != nil {
+		e.config.Log.Warn("keep the result of a verification", "error", err)
+	}
+}
