@@ -82,3 +82,26 @@ func TestANodeThatDoesNotAnswerIsHealthyButNotReady(t *testing.T) {
 		t.Error("an unknown position was reported")
 	}
 }
+
+func TestEachNodeOfAClusterSpeaksForItself(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for elections")
+	}
+	nodes := nodetest.StartCluster(t, daemon.Config{})
+	nodes[0].Session("shop").Work("")
+	for _, node := range nodes {
+		probe(t, node.Daemon.Endpoint.HTTPURL, "/readyz", http.StatusOK)
+		if agents := picture(t, node, "").Agents; len(agents) != 1 {
+			t.Errorf("a node's picture has %v", agents)
+		}
+	}
+	nodes[0].Stop()
+	nodes[1].Stop()
+	base := nodes[2].Daemon.Endpoint.HTTPURL
+	nodetest.Eventually(t, "the last node is not ready", func() bool {
+		status, _ := ask(t, web.Link{Base: base}, "GET /readyz", "")
+		return status == http.StatusServiceUnavailable
+	})
+	probe(t, base, "/healthz", http.StatusOK)
+	probe(t, base, "/metrics", http.StatusOK, "lineage_ready 0\n")
+}

@@ -212,3 +212,22 @@ func TestATicketOpensThePageOnce(t *testing.T) {
 	second.sees("#locked", "lineage-node open")
 	second.counts("main", 0)
 }
+
+func TestOlderWorkIsShownWhenThereIsNoOther(t *testing.T) {
+	clock := new(nodetest.Clock)
+	node := nodetest.Start(t, daemon.Config{Now: clock.Now})
+	node.Session("shop").Spawn("", "a")
+	clock.Jump(3 * time.Hour)
+	b := open(t, node)
+	b.sees("#tree .stale .name", "shop | task a")
+
+	b.do(chromedp.Focus(chromedp.CSS("#within")))
+	b.press(kb.Home)
+	b.sees("#no-rows", "to see 2 older ones")
+
+	later := node.Session("later")
+	later.Cwd = "/work/shop"
+	later.Spawn("", "b")
+	b.press(kb.End)
+	b.lists("shop", "shop", "task b", "shop", "task a") // the live tree first
+}

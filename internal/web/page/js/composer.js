@@ -57,7 +57,10 @@ export function mountComposer() {
     render();
   };
   watch(["picture", "notice", "at"], render);
-  watch(["agent"], redraft);
+  watch(["agent"], () => {
+    fields.reach.value = "agent"; // a whole tree is only ever addressed on purpose
+    redraft();
+  });
   form.addEventListener("input", redraft);
   form.addEventListener("submit", send);
   form.addEventListener("keydown", (event) => {

@@ -55,12 +55,18 @@ function groupsOf(agents, kept) {
     // The node knows a repository by a digest alone. Its main worktree tends to have the shortest path.
     if (workspace.length < group.path.length) group.path = workspace;
   }
-  return [...groups.values()].map(summarised).sort((a, b) => (b.live > 0) - (a.live > 0) || a.name.localeCompare(b.name));
+  return [...groups.values()].map(summarised).sort((a, b) => liveFirst(a, b) || a.name.localeCompare(b.name));
 }
 
+const liveFirst = (a, b) => (b.live > 0) - (a.live > 0);
+
 function summarised(group) {
-  const members = [...group.children];
+  const trees = group.children.map((root) => Object.assign(root, census([root]))).sort(liveFirst);
+  return { ...group, ...census(trees), children: trees, name: folder(group.path) || "No workspace" };
+}
+
+function census(roots) {
+  const members = [...roots];
   for (const member of members) for (const child of member.children) members.push(child);
-  const live = members.filter((row) => row.agent.state === "live").length;
-  return { ...group, name: folder(group.path) || "No workspace", live, total: members.length };
+  return { live: members.filter((row) => row.agent.state === "live").length, total: members.length };
 }

@@ -97,5 +97,6 @@ export function mountTree() {
     onArrow(rows[list.index], event.key);
   });
   byId("filter").addEventListener("input", (event) => update({ filter: event.target.value.trim() }));
+  watch(["within"], () => (byId("within").value = state.within));
   byId("within").addEventListener("change", (event) => update({ within: event.target.value }));
 }
