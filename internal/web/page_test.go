@@ -43,6 +43,9 @@ func TestThePageFollowsTheNode(t *testing.T) {
 	shop.Send("SubagentStop", "a")
 	b.sees("#tree .stopped .name", "task a")
 
+	nodetest.Check(t, node.Config.Home.NoteVerification(api.Verification{Verdict: "match", At: time.Now(), Detail: "the chain alone"}))
+	shop.Work("")
+	b.sees("#verdict", "Journal intact")
 	nodetest.Check(t, node.Config.Home.NoteVerification(api.Verification{Verdict: "diverged", At: time.Now(), Position: 3, Detail: "altered journal"}))
 	shop.Work("")
 	b.sees("#verdict", "Journal diverged")

@@ -22,14 +22,15 @@ function figures() {
 
 const verdicts = {
   match: ["Verified", "The journal was folded again, and agreed with what was written down at the time."],
-  diverged: ["Journal diverged", "Folding the journal again did not give what was written down at the time."],
+  partial: ["Journal intact", "What was compared agreed, but this was less than a full verification. The detail says how much."],
+  diverged: ["Journal diverged", "The journal no longer agrees with what was written down at the time."],
   unverifiable: ["Unverifiable", "The journal could not be read to its end, or held nothing to compare."],
   none: ["Not verified yet", "A verification folds the journal again, and compares it with what was written down at the time."],
 };
 
 function showVerdict() {
   const { verdict = "none", at, records, position, detail } = state.picture.status.verification ?? {};
-  const [title, meaning] = verdicts[verdict];
+  const [title, meaning] = verdicts[verdict === "match" && detail ? "partial" : verdict];
   byId("verdict").hidden = false;
   byId("verdict").dataset.verdict = verdict;
   show(byId("verdict"), title, at && html("span", {}, ago(at, Date.now())));
