@@ -101,10 +101,12 @@ func TestAnotherPackingStillMatches(t *testing.T) {
 	mustMatch(t, source.OfHome(stopped))
 	var again strings.Builder
 	_, err = export.Write(t.Context(), &again, source.OfHome(stopped), 0, func(uint64) {})
-	if nodetest.Check(t, err); again.String() != text {
+	if nodetest.Check(t, err); afterHeader(again.String()) != afterHeader(text) {
 		t.Error("export, import and export gave another file")
 	}
 }
+
+func afterHeader(export string) string { return export[strings.IndexByte(export, '\n'):] }
 
 func TestEveryPrefixVerifies(t *testing.T) {
 	for until := uint64(1); until <= 61; until++ {

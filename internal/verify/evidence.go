@@ -36,8 +36,12 @@ func (v *verifier) confirm(record events.Record, position uint64) error {
 			continue
 		}
 		if v.passOver(recorded.Position); len(v.waiting) == 0 || v.waiting[0].Position != recorded.Position {
+			position := min(recorded.Position, v.fold.Position)
+			if gaps := v.report.NotCompared; len(gaps) > 0 && gaps[len(gaps)-1].From > v.linked {
+				position = gaps[len(gaps)-1].From // a record that no checkpoint knows has pushed the others along
+			}
 			return &Divergence{
-				Position: min(recorded.Position, v.fold.Position), Cause: AlteredJournal,
+				Position: position, Cause: AlteredJournal,
 				Detail: "a checkpoint has evidence for a record that is not there",
 			}
 		}

@@ -61,8 +61,7 @@ func (v *verifier) replayedChange(key entityKey) (reducer.Change, bool) {
 }
 
 // recover finds the facts that an entity had after the suspect record was first applied, and
-// gives them with the replay's. Evidence holds only a digest, so it tries the values that each
-// field is known to have had, and trusts a combination only if it has that digest.
+// gives them with the replay's.
 func (v *verifier) recover(key entityKey, head *reducer.Head) (recorded, replayed map[string]string, known bool) {
 	change, changed := v.replayedChange(key)
 	before, replayed := reducer.FactsOf(change.Before), reducer.FactsOf(change.After)
@@ -79,7 +78,7 @@ func (v *verifier) recover(key entityKey, head *reducer.Head) (recorded, replaye
 	case v.recorded.Changes[i].Digest == 0:
 		return nil, replayed, true
 	}
-	recorded, known = solve(v.recorded.Changes[i].Digest, replayed, before, factsIn(head, key), v.suspect.At)
+	recorded, known = puzzle{v.recorded.Changes[i].Digest, replayed, before, factsIn(head, key), v.suspect.At}.solve()
 	return recorded, replayed, known
 }
 
@@ -94,54 +93,6 @@ func (v *verifier) untouched(key entityKey) map[string]string {
 		}
 	}
 	return factsIn(v.fold.Head(), key)
-}
-
-// maxGuesses keeps the search quick, and a chance hit on 48 bits out of the question.
-const maxGuesses = 1 << 18
-
-func solve(digest int64, replayed, before, inHead map[string]string, at events.Time) (map[string]string, bool) {
-	for _, whole := range []map[string]string{inHead, before} {
-		if whole != nil && reducer.Digest(whole) == digest {
-			return whole, true
-		}
-	}
-	fields := fieldsOf(replayed, before, inHead)
-	guess, guesses := maps.Clone(present(replayed)), 0
-	// try changes exactly n of the fields from the given one on.
-	var try func(from, n int) bool
-	try = func(from, n int) bool {
-		if n == 0 {
-			guesses++
-			return reducer.Digest(guess) == digest
-		}
-		for i := from; i < len(fields) && guesses < maxGuesses; i++ {
-			field := fields[i]
-			for _, value := range alternatives(field, replayed[field], before[field], inHead[field], at) {
-				if guess[field] = value; try(i+1, n-1) {
-					return true
-				}
-			}
-			guess[field] = replayed[field]
-		}
-		return false
-	}
-	for n := 1; n <= len(fields) && guesses < maxGuesses; n++ {
-		if try(0, n) {
-			return guess, true
-		}
-	}
-	return nil, false
-}
-
-func alternatives(field, replayed, before, inHead string, at events.Time) []string {
-	values := []string{inHead, before, ""}
-	if events.IsTimeKey(field) {
-		values = append(values, strconv.FormatInt(int64(at), 10))
-	} else if n, err := strconv.Atoi(replayed); err == nil {
-		values = append(values, strconv.Itoa(n-1), strconv.Itoa(n+1))
-	}
-	slices.Sort(values)
-	return slices.DeleteFunc(slices.Compact(values), func(value string) bool { return value == replayed })
 }
 
 // fieldsOf lists the fields of some facts, those that say where or how a thing stands first.
