@@ -105,7 +105,7 @@ func howToAnswer(n *notices.Notice, reader string) string {
 		return "To reply or acknowledge, use the lineage MCP tools.\n"
 	}
 	if n.Publisher.Conversation == "" {
-		return "Its sender takes no reply. To acknowledge: the lineage MCP tool acknowledge, or\n" +
+		return "To acknowledge: the lineage MCP tool acknowledge, or\n" +
 			"lineage-node notice ack " + name(n.ID) + " --as " + reader + "\n"
 	}
 	return "To reply: the lineage MCP tool publish with replyTo, or\n" +

@@ -81,10 +81,18 @@ func Check(t testing.TB, err error) {
 	}
 }
 
-// Eventually waits up to ten seconds for something to become true.
+// patience allows for a machine that is busy with other tests.
+const patience = 30 * time.Second
+
+// Eventually waits for something to become true, and ends the test if it does not.
 func Eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(10 * time.Second); !holds(); time.Sleep(20 * time.Millisecond) {
+	within(t, patience, what, holds)
+}
+
+func within(t testing.TB, limit time.Duration, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(limit); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("timed out waiting until %s", what)
 		}

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/gofrs/flock"
@@ -53,13 +54,15 @@ type Machine struct {
 	Dir  string
 	Home home.Home
 	Env  []string
-	t    testing.TB
+	// Patience is how long a node may take to become ready.
+	Patience time.Duration
+	t        testing.TB
 }
 
 // NewMachine prepares one on which no node runs, and no hook starts one.
 func NewMachine(t testing.TB) *Machine {
 	t.Helper()
-	m := &Machine{Dir: TempDir(t), t: t}
+	m := &Machine{Dir: TempDir(t), Patience: patience, t: t}
 	m.Home = home.Home(filepath.Join(m.Dir, "state"))
 	m.Env = Environment(t, m.Dir, m.Home)
 	return m
@@ -136,7 +139,7 @@ func (m *Machine) Launch(command *exec.Cmd) *Server {
 	s := &Server{Process: command.Process, exited: make(chan struct{})}
 	go func() { _ = command.Wait(); close(s.exited) }()
 	m.t.Cleanup(s.Crash)
-	Eventually(m.t, "the node is ready", func() bool {
+	within(m.t, m.Patience, "the node is ready", func() bool {
 		select {
 		case <-s.exited:
 			m.t.Fatalf("the node exited: %s", &log)

@@ -99,6 +99,10 @@ func digest(parts ...string) string {
 
 func wording(reader Claim, others []shared) string {
 	var text strings.Builder
+	as := "--as " + clip(reader.Holder) + " "
+	if reader.anonymous() {
+		as = ""
+	}
 	for _, other := range others[:min(len(others), maxAgents)] {
 		fmt.Fprintf(&text, "Overlap on %s: ", fileList(other.paths))
 		switch {
@@ -107,8 +111,8 @@ func wording(reader Claim, others []shared) string {
 		case other.anonymous():
 			fmt.Fprintf(&text, "also changed by %s %s. To reach them, publish a notice to that workspace.\n", other.name(), other.where(reader))
 		default:
-			fmt.Fprintf(&text, "also changed by %s %s. To agree on who does what: the lineage MCP tool publish, or lineage-node notice publish --to %s 'TEXT'\n",
-				other.name(), other.where(reader), clip(other.Holder))
+			fmt.Fprintf(&text, "also changed by %s %s. To agree on who does what: the lineage MCP tool publish, or lineage-node notice publish %s--to %s 'TEXT'\n",
+				other.name(), other.where(reader), as, clip(other.Holder))
 		}
 	}
 	if more := len(others) - maxAgents; more > 0 {
