@@ -6,64 +6,44 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/lineage-node/lineage-node/internal/home"
 )
 
-const (
-	// claimTime is how long a forwarder has to start the node, once it has made the marker. Its
-	// deadline or its host may end it before it does.
-	claimTime = 2 * time.Second
-	// startTime is how long a node that was started stands for all, while it is not ready.
-	startTime = 10 * time.Second
-)
+// startTime is how long one forwarder's start of a node stands for all, while it is not ready.
+const startTime = 10 * time.Second
 
-// Starting reports whether a forwarder has lately started a node that is not ready yet.
-func Starting(dir home.Home) bool { return stands(dir.Starting()) }
-
-// stands reports whether a marker still holds others back. It is empty until the node has started.
-func stands(marker string) bool {
-	info, err := os.Stat(marker)
-	if err != nil {
-		return false
-	}
-	age := time.Since(info.ModTime()).Abs()
-	return age < claimTime || age < startTime && info.Size() > 0
+// Starting reports whether a forwarder has lately started a node that is not ready yet. The marker
+// is empty until then, so a forwarder that was ended halfway holds nobody back.
+func Starting(dir home.Home) bool {
+	info, err := os.Stat(dir.Starting())
+	return err == nil && info.Size() > 0 && time.Since(info.ModTime()).Abs() < startTime
 }
 
-// autostart starts a node in the background, unless another forwarder has just done so. Should
-// two start all the same, the home's lock ends one.
+// autostart starts a node in the background, unless another forwarder is doing so or just has.
 func autostart(dir home.Home) {
-	marker := dir.Starting()
-	if os.Getenv("LINEAGE_AUTOSTART") == "0" || stands(marker) {
+	if os.Getenv("LINEAGE_AUTOSTART") == "0" {
 		return
 	}
-	// A rename takes a lapsed marker away from all others, or shows that it has just been renewed.
-	if taken := marker + "-" + strconv.Itoa(os.Getpid()); os.Rename(marker, taken) == nil {
-		if stands(taken) {
-			_ = os.Rename(taken, marker)
-			return
-		}
-		_ = os.Remove(taken)
-	}
-	file, err := os.OpenFile(marker, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	marker, err := openAlone(dir.Starting())
 	if err != nil {
 		return
 	}
-	defer file.Close()
+	defer marker.Close()
+	if Starting(dir) {
+		return
+	}
 	// A node that has become ready since this hook looked has also removed the marker.
 	if endpoint, announced := dir.Endpoint(); announced {
 		if conn, err := dial(endpoint.Socket); err == nil {
 			conn.Close()
-			_ = os.Remove(marker)
 			return
 		}
 	}
 	_ = startNode([]string{"serve", "--background"}, nil, nil) // doctor tells the user
-	_, _ = file.WriteString("started\n")
+	_, _ = marker.WriteString("started\n")
 }
 
 // startNode runs lineage-node with none of the host's pipes, secrets or working directory.

@@ -27,7 +27,14 @@ import (
 func autostarting(t *testing.T) *nodetest.Machine {
 	m := nodetest.NewMachine(t)
 	m.Env = slices.DeleteFunc(m.Env, func(variable string) bool { return variable == "LINEAGE_AUTOSTART=0" })
-	t.Cleanup(func() { m.Run("stop", "--force") })
+	t.Cleanup(func() {
+		if t.Failed() {
+			log, _ := os.ReadFile(m.Home.Log())
+			status, _ := m.Run("status")
+			t.Logf("the log:\n%s\nthe status:\n%s", log, status)
+		}
+		m.Run("stop", "--force")
+	})
 	return m
 }
 
@@ -60,9 +67,12 @@ func TestTwentyHooksStartOneNode(t *testing.T) {
 			}
 			hooks.Wait()
 			awaitStarted(t, m, 20)
+			m.Run("stop") // so that the log is complete
 			log, err := os.ReadFile(m.Home.Log())
-			if bytes.Count(log, []byte("msg=ready")) != 1 || bytes.Contains(log, []byte("cannot run")) {
-				t.Errorf("the log shows other than one start: %v\n%s", err, log)
+			// On a starved machine the deadline can end a forwarder just after it has started the node.
+			// Then one more starts, and the home's lock ends it.
+			if bytes.Count(log, []byte("msg=ready")) != 1 || bytes.Count(log, []byte("cannot run")) > 1 {
+				t.Errorf("the log shows other than one start: %v", err)
 			}
 		})
 	}

@@ -8,6 +8,19 @@ import (
 	"syscall"
 )
 
+// openAlone fails at once if another process has the file open in this way.
+func openAlone(name string) (*os.File, error) {
+	file, err := os.OpenFile(name, os.O_CREATE|os.O_WRONLY, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
+}
+
 // withholdInherited keeps from a child what the host left open beyond the standard three files.
 // A host that reads such a pipe to its end would wait for as long as the node runs.
 func withholdInherited() {
