@@ -58,6 +58,7 @@ func Examine(ctx context.Context, dir home.Home) []Finding {
 	e.checkRoundTrip(ctx)
 	e.checkSpool(ctx)
 	e.checkRejections()
+	e.checkPlugins()
 	e.checkSpace()
 	e.checkVerification()
 	return e.findings

@@ -17,7 +17,7 @@ import (
 const (
 	// drainTime is three times what a running node takes to notice the spool.
 	drainTime = 3 * time.Second
-	// lately is how long a rejected hook is worth a warning.
+	// lately is how long a rejected hook or a plugin's failure is worth a warning.
 	lately = 24 * time.Hour
 
 	// Below these amounts of free space the journal is soon, or already, unable to grow.

@@ -162,3 +162,16 @@ func (e *exam) roundTrip(ctx context.Context) (time.Duration, error) {
 	}
 	return time.Since(began), nil
 }
+
+// checkPlugins is silent about those that work.
+func (e *exam) checkPlugins() {
+	if e.status == nil {
+		return
+	}
+	for _, plugin := range e.status.Plugins {
+		if plugin.Failures > 0 && time.Since(plugin.LastFailedAt) < lately {
+			e.find("plugin", Warning, "if it goes on, start the node with LINEAGE_PLUGINS_OFF="+plugin.Name, "%s has failed %s, the last %s: %s",
+				plugin.Name, words.Count(plugin.Failures, "time"), words.Relative(plugin.LastFailedAt, time.Now()), plugin.LastFailure)
+		}
+	}
+}

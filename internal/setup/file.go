@@ -64,7 +64,9 @@ func replace(path string, before, after content) error {
 		return err
 	}
 	draft := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".lineage-node")
-	if err := home.WriteFile(draft, []byte(after.text)); err != nil {
+	if err := home.WriteFile(draft, []byte(after.text)); errors.Is(err, fs.ErrPermission) {
+		return errors.New("you may not write in its folder")
+	} else if err != nil {
 		return err
 	}
 	defer os.Remove(draft)

@@ -1,0 +1,21 @@
+package doctor
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/lineage-node/lineage-node/api"
+)
+
+func TestOnlyRecentPluginFailuresWarn(t *testing.T) {
+	e := exam{status: &api.Status{Plugins: []api.PluginHealth{
+		{Name: "sound"},
+		{Name: "recovered", Failures: 1, LastFailedAt: time.Now().Add(-2 * lately)},
+		{Name: "failing", Failures: 2, LastFailedAt: time.Now()},
+	}}}
+	e.checkPlugins()
+	if len(e.findings) != 1 || !strings.HasPrefix(e.findings[0].Detail, "failing has failed 2 times") {
+		t.Errorf("found %+v", e.findings)
+	}
+}
