@@ -90,7 +90,7 @@ func (s *Stage) Play(ctx context.Context, pace Pace) (story Story, err error) {
 	}
 	report, _ := verify.Run(ctx, journal, verify.Options{Rules: migrations.Rules()})
 	story.Records, story.Verdict, story.played = report.Records, report.Verdict, later
-	return story, home.Home(s.dir).NoteVerification(api.Verification{Verdict: string(report.Verdict), At: time.Now().UTC(), Records: report.Records})
+	return story, home.Home(s.dir).NoteVerification(report.Verification(time.Now()))
 }
 
 func (s *Stage) publish(ctx context.Context, story *Story, pace Pace) error {

@@ -38,7 +38,7 @@ func TestTheDemoFillsEveryPanel(t *testing.T) {
 	nodetest.Check(t, err)
 	b.do(chromedp.Navigate(link.String()))
 	b.sees("#tree .group .name", "billing | shop")
-	b.sees("#verdict", "Verified")
+	b.counts(`#verdict[data-verdict="match"]`, 1)
 	b.counts(".arrow.acknowledged", 1)
 	b.counts(".arrow.attempted", 5+2) // the tree notice, and the warnings
 	b.sees("#overlaps code", "src/app.txt")

@@ -17,7 +17,8 @@ import (
 const selected = `#tree [aria-selected="true"] .name`
 
 func TestThePageFollowsTheNode(t *testing.T) {
-	node := nodetest.Start(t, daemon.Config{})
+	began := time.Now() // with a clock that stands still, the node makes no verification of its own
+	node := nodetest.Start(t, daemon.Config{Now: func() time.Time { return began }})
 	b := open(t, node)
 	b.sees("#welcome", "lineage-node setup")
 	b.sees("#verdict", "Not verified yet")
