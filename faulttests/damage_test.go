@@ -114,9 +114,6 @@ func repaired(t *testing.T, machine *nodetest.Machine, args ...string) restore.R
 }
 
 func TestDamageIsReportedAndRepaired(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it copies a large store many times")
-	}
 	original := writtenHome(t, threeBlocksJournal)
 	if blocks := stored(t, original, ".blk"); len(blocks) != 3 {
 		t.Fatalf("the store has %d blocks, not 3", len(blocks))

@@ -70,7 +70,9 @@ type load struct {
 	replies atomic.Int64
 	// noticeIDs gives the id of each text that the node has accepted.
 	noticeIDs sync.Map
-	stop      func()
+	// diskFull is set while a forwarder has nowhere to spool, and so can promise nothing.
+	diskFull atomic.Bool
+	stop     func()
 }
 
 // startLoad plants the sessions' trees, for which the node must be up, and works until stop.
@@ -188,7 +190,7 @@ func (w *worker) forward(call *hookCall, payload []byte) {
 	var answer bytes.Buffer
 	command := w.forwarder()
 	command.Stdin, command.Stdout = bytes.NewReader(payload), &answer
-	began := time.Now()
+	began, wasFull := time.Now(), w.diskFull.Load()
 	if err := command.Start(); err != nil {
 		w.t.Errorf("start a forwarder: %v", err)
 		return
@@ -199,7 +201,7 @@ func (w *worker) forward(call *hookCall, payload []byte) {
 		_ = command.Process.Kill() // it may have ended already
 	}
 	err := command.Wait()
-	call.took, call.acknowledged = time.Since(began), err == nil
+	call.took, call.acknowledged = time.Since(began), err == nil && !wasFull && !w.diskFull.Load()
 	call.shown = noticeText.FindAllString(answer.String(), -1)
 	if !doomed && (err != nil || !bytes.HasPrefix(answer.Bytes(), []byte("{"))) {
 		w.t.Errorf("a forwarder broke its host: %v, with the answer %q", err, &answer)

@@ -48,6 +48,9 @@ func fill(t *testing.T, node *nodetest.Node, hooks int) {
 // writtenHome is a home that has taken some hooks and has been stopped cleanly.
 func writtenHome(t *testing.T, hooks int) home.Home {
 	t.Helper()
+	if testing.Short() && hooks > tinyJournal {
+		t.Skip("it needs a large store")
+	}
 	node := nodetest.Start(t, daemon.Config{})
 	node.Post(api.PublishRequest{Recipient: api.Recipient{Conversation: "late"}, Text: "from the start"})
 	fill(t, node, hooks)
