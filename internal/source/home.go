@@ -34,7 +34,14 @@ func (h *Home) StartAfter(base *reducer.Head) {
 
 // Outline implements [Source].
 func (h *Home) Outline() Outline {
-	return Outline{Name: "the stopped home " + string(h.store.Home), Expected: h.mark.Position, HeadAt: h.head.Position, Base: h.base, Mark: h.mark}
+	return Outline{
+		Name: "the stopped home " + string(h.store.Home), Expected: h.reached(), HeadAt: h.head.Position, Base: h.base, Mark: h.mark,
+	}
+}
+
+// reached is the furthest that the home knows of. A restored or repaired one has no mark yet.
+func (h *Home) reached() uint64 {
+	return max(h.mark.Position, h.head.Position)
 }
 
 // Records implements [Source].
@@ -57,7 +64,7 @@ func (h *Home) Messages(ctx context.Context, visit func(journal.Message) error) 
 
 // Ending implements [Source].
 func (h *Home) Ending(context.Context) (Ending, error) {
-	ending := Ending{Reached: max(h.mark.Position, h.head.Position)}
+	ending := Ending{Reached: h.reached()}
 	if h.head.Path != "" {
 		ending.Head, ending.HeadDamage = h.head.Read()
 	}
