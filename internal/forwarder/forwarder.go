@@ -29,10 +29,11 @@ var (
 
 // hook is one run. The work and the deadline race to finish it.
 type hook struct {
-	home    home.Home
-	arrival hosts.Arrival
-	stdout  io.Writer
-	exit    func(*events.Hook)
+	home     home.Home
+	arrival  hosts.Arrival
+	stdout   io.Writer
+	exit     func(*events.Hook)
+	deadline time.Time
 
 	mu       sync.Mutex
 	finished bool
@@ -57,7 +58,7 @@ func HostIn(args []string) (host string) {
 // Run forwards the payload on stdin, prints the answer and calls exit with the hook, if it could
 // be read. exit should end the process: at the deadline the work may still be stuck in a read.
 func Run(host string, stdin io.Reader, stdout io.Writer, exit func(*events.Hook)) {
-	h := &hook{stdout: stdout, exit: exit}
+	h := &hook{stdout: stdout, exit: exit, deadline: time.Now().Add(api.HookDeadline)}
 	h.arrival = hosts.Arrival{ID: hosts.NewEventID(), Host: host, ObservedAt: events.TimeOf(time.Now()), Disk: hosts.LocalDisk{}}
 	h.delivery = hosts.Reject(h.arrival, "the payload could not be read within the deadline")
 	h.home, _ = home.FromEnv() // without a home there is only the answer to give
@@ -117,7 +118,7 @@ func (h *hook) finish(answer []byte, failure error) {
 	}
 	if _, err := h.stdout.Write(append(answer, '\n')); failure != nil || err != nil && len(answer) > len(hosts.Silence) {
 		// A disk can hang too.
-		defer time.AfterFunc(api.HookDeadline/8, func() { h.exit(nil) }).Stop()
+		defer time.AfterFunc(max(time.Until(h.deadline), api.HookDeadline/8), func() { h.exit(nil) }).Stop()
 		h.spool(failure)
 	}
 }
