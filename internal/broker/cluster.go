@@ -62,6 +62,7 @@ func (c Cluster) configure(options *server.Options, security *tls.Config) error 
 		return err
 	}
 	options.ServerName = c.Name
+	options.ReconnectErrorReports = 600 // else a node that is down fills the log, four lines a second
 	options.Cluster = server.ClusterOpts{
 		Name: clusterName, Host: hostOf(listen), Port: listen.Port, Username: routeUser, Password: c.Secret,
 		TLSConfig: security.Clone(), TLSTimeout: tlsTimeoutSeconds, NoAdvertise: true,

@@ -61,7 +61,7 @@ func Start(ctx context.Context, config Config) (*Daemon, error) {
 	}
 	d := &Daemon{config: config, machine: home.Machine(), Endpoint: home.Endpoint{PID: os.Getpid()}}
 	steps := []func(context.Context) error{
-		d.lockHome, d.startBroker, d.openJournal, d.mountPlugins, d.startWeb, d.startService, d.announce, d.startAudit,
+		d.lockHome, d.startBroker, d.checkReplica, d.openJournal, d.mountPlugins, d.startWeb, d.startService, d.announce, d.startAudit,
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
@@ -165,6 +165,7 @@ func (d *Daemon) openJournal(ctx context.Context) error {
 	d.closers = append(d.closers, d.engine.Close)
 	d.node = node.New(d.engine, node.Config{Home: c.Home, Authorizer: c.Authorizer, Log: c.Log})
 	d.inBackground(d.revive)
+	d.inBackground(d.watchReplica)
 	serving, stop := context.WithCancel(context.Background())
 	d.onClose(stop)
 	return d.node.ServePeers(serving)

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -28,7 +29,7 @@ type pack struct {
 	entries []events.Entry
 	data    []byte
 	// abandon gives up waiting for the store.
-	abandon context.CancelCauseFunc
+	abandon context.CancelFunc
 	// outcomes grows each time the fold passes these bytes. Another node may have sent the same.
 	outcomes []outcomes
 }
@@ -69,8 +70,8 @@ func (e *Engine) gather(first *Submission) []*Submission {
 }
 
 func (e *Engine) write(ctx context.Context, submissions []*Submission) {
-	ctx, abandon := context.WithCancelCause(ctx)
-	defer abandon(nil)
+	ctx, abandon := context.WithTimeout(ctx, appendTimeout)
+	defer abandon()
 	p := &pack{abandon: abandon}
 	var applied []reducer.Applied
 	err := e.takeOff(p, submissions)
@@ -132,12 +133,10 @@ func (e *Engine) takeOff(p *pack, submissions []*Submission) error {
 
 // store appends a pack, folds the journal up to it, and returns what its records did.
 func (e *Engine) store(ctx context.Context, p *pack) ([]reducer.Applied, error) {
-	bounded, cancel := context.WithTimeout(ctx, appendTimeout)
-	defer cancel()
-	sequence, err := e.config.Journal.Append(bounded, p.data)
+	sequence, err := e.config.Journal.Append(ctx, p.data)
 	if err != nil {
-		if cause := context.Cause(ctx); cause != nil {
-			return nil, unwritable(cause)
+		if errors.Is(ctx.Err(), context.Canceled) {
+			return nil, cmp.Or(e.Outage(), unwritable(err))
 		}
 		e.noteOutage(err)
 		return nil, unwritable(err)

@@ -82,6 +82,13 @@ func explain(err error) error {
 	return api.Errorf(api.Corrupt, "%v", err)
 }
 
+// Fail stops the fold for good, for damage that was found outside it.
+func (e *Engine) Fail(err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	_ = e.fail(err)
+}
+
 // fail stops the fold for good. The caller holds the lock.
 func (e *Engine) fail(err error) error {
 	if e.failure == nil {

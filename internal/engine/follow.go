@@ -87,9 +87,7 @@ func (e *Engine) fetch(ctx context.Context, last uint64) error {
 	err := e.config.Journal.Fetch(ctx, e.folded()+1, last, e.apply)
 	switch {
 	case api.CodeOf(err) == api.Corrupt:
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		return e.fail(err)
+		e.Fail(err)
 	case err != nil && ctx.Err() != nil:
 		return errBehind
 	}

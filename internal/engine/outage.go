@@ -36,7 +36,7 @@ func (e *Engine) noteOutage(cause error) {
 	if e.outage = nil; cause != nil {
 		e.outage = unwritable(cause)
 		if e.inFlight != nil {
-			e.inFlight.abandon(cause)
+			e.inFlight.abandon()
 		}
 	}
 	e.mu.Unlock()

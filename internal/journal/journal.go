@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -26,6 +27,7 @@ type Journal struct {
 	// storeDir is set for a single node, and cluster for any other.
 	storeDir string
 	cluster  *Cluster
+	roomy    atomic.Bool
 }
 
 // Message is one pack of records.
@@ -66,8 +68,8 @@ func (j *Journal) Append(ctx context.Context, pack []byte) (sequence uint64, err
 	if j.cluster != nil {
 		return j.cluster.append(ctx, pack)
 	}
-	if err := j.Room(len(pack)); err != nil {
-		return 0, err
+	if !j.roomy.Load() && j.Room(len(pack)) != nil {
+		return 0, ErrFull
 	}
 	ack, err := j.js.Publish(ctx, subject, pack)
 	if err != nil {

@@ -2,9 +2,13 @@ package journal
 
 import "errors"
 
-// reserveBytes is left free. JetStream gives up a store on the first write that fails, so it is
-// better not to let that write begin.
-const reserveBytes = 256 << 10
+const (
+	// reserveBytes is left free. JetStream gives up a store on the first write that fails, so it is
+	// better not to let that write begin.
+	reserveBytes = 256 << 10
+	// plentyBytes, if free at the latest look, spares each append a look of its own.
+	plentyBytes = 1 << 30
+)
 
 // ErrFull marks an append that was not tried, for want of space.
 var ErrFull = errors.New("the disk is full")
@@ -15,7 +19,8 @@ func (j *Journal) Room(bytes int) error {
 	if j.cluster != nil {
 		return nil
 	}
-	if free, known := freeBytes(j.storeDir); known && free < uint64(bytes)+reserveBytes {
+	free, known := freeBytes(j.storeDir)
+	if j.roomy.Store(free > plentyBytes); known && free < uint64(bytes)+reserveBytes {
 		return ErrFull
 	}
 	return nil
