@@ -1,0 +1,251 @@
+package faulttests
+
+import (
+	"crypto/rand"
+	"maps"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/api/client"
+	"github.com/lineage-node/lineage-node/internal/nodetest"
+	"github.com/lineage-node/lineage-node/internal/spool"
+)
+
+// service is what the tests take from docker-compose.yml.
+type service struct {
+	Profiles    []string
+	Command     []string
+	Environment map[string]string
+	Healthcheck struct{ Test []string }
+}
+
+func composeServices(t *testing.T, profile string) map[string]service {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(nodetest.Repository(t), "docker-compose.yml"))
+	nodetest.Check(t, err)
+	var file struct{ Services map[string]service }
+	nodetest.Check(t, yaml.Unmarshal(text, &file))
+	maps.DeleteFunc(file.Services, func(_ string, s service) bool { return !slices.Contains(s.Profiles, profile) })
+	return file.Services
+}
+
+// member is one service of the compose file, run as a process. Only its addresses and its volume
+// are replaced.
+type member struct {
+	*nodetest.Machine
+	service
+	name                  string
+	clientAddr, routeAddr string
+	client                *client.Client
+	process               *exec.Cmd
+	cutOff                atomic.Bool
+}
+
+// deployment is the services of one profile, and a machine with agents that reach them remotely.
+type deployment struct {
+	t       *testing.T
+	members []*member
+	agents  *nodetest.Machine
+}
+
+func deploy(t *testing.T, profile string) *deployment {
+	t.Helper()
+	d, services := &deployment{t: t, agents: nodetest.NewMachine(t)}, composeServices(t, profile)
+	var addresses []string
+	for _, name := range slices.Sorted(maps.Keys(services)) {
+		m := &member{Machine: nodetest.NewMachine(t), service: services[name], name: name, clientAddr: hiddenAddress(t), routeAddr: hiddenAddress(t)}
+		d.members, addresses = append(d.members, m), append(addresses, m.clientAddr)
+	}
+	password := rand.Text()
+	dotEnv := map[string]string{"LINEAGE_USERS": "agents:forwarder:" + password + ",tests:operator:" + password, "LINEAGE_CLUSTER_SECRET": rand.Text()}
+	d.agents.Env = append(d.agents.Env, "LINEAGE_URL=nats://agents:"+password+"@"+strings.Join(addresses, ","))
+	for _, m := range d.members {
+		local := []string{"0.0.0.0:4737", m.clientAddr, "0.0.0.0:6222", m.routeAddr, "/data", string(m.Home)}
+		for _, peer := range d.members {
+			local = append(local, peer.name+":6222", link(t, peer.routeAddr, func() bool { return m.cutOff.Load() || peer.cutOff.Load() }))
+		}
+		for name, value := range m.Environment {
+			value = os.Expand(value, func(variable string) string { return dotEnv[strings.TrimSuffix(variable, ":-")] })
+			m.Env = append(m.Env, name+"="+strings.NewReplacer(local...).Replace(value))
+		}
+		t.Cleanup(func() { d.dispose(m) })
+	}
+	d.start(d.members...)
+	for _, m := range d.members {
+		var err error
+		m.client, err = client.Connect(client.Config{URL: "tests:" + password + "@" + m.clientAddr})
+		nodetest.Check(t, err)
+		t.Cleanup(m.client.Close)
+	}
+	return d
+}
+
+// hiddenAddress is on a second loopback address. Nodes tell each other where a peer connected
+// from, and would otherwise find a way round the links; this leads them to a port that hangs up.
+func hiddenAddress(t *testing.T) string {
+	t.Helper()
+	_, port, _ := net.SplitHostPort(listen(t, func(conn net.Conn) { conn.Close() }))
+	trial, err := net.Listen("tcp", "127.0.0.2:"+port)
+	if err != nil {
+		t.Skipf("needs a second loopback address: %v", err)
+	}
+	defer trial.Close()
+	return trial.Addr().String()
+}
+
+func listen(t *testing.T, serve func(net.Conn)) (address string) {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	nodetest.Check(t, err)
+	t.Cleanup(func() { listener.Close() })
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			go serve(conn)
+		}
+	}()
+	return listener.Addr().String()
+}
+
+// link relays to an address. While it is cut nothing passes and nothing closes, as on a dead cable.
+func link(t *testing.T, to string, cut func() bool) (address string) {
+	t.Helper()
+	relay := func(from, to net.Conn) {
+		defer to.Close()
+		buffer := make([]byte, 32<<10)
+		for {
+			n, readErr := from.Read(buffer)
+			for cut() && t.Context().Err() == nil {
+				time.Sleep(10 * time.Millisecond)
+			}
+			if _, err := to.Write(buffer[:n]); err != nil || readErr != nil {
+				return
+			}
+		}
+	}
+	return listen(t, func(near net.Conn) {
+		far, err := net.Dial("tcp", to)
+		if err != nil {
+			near.Close()
+			return
+		}
+		go relay(near, far)
+		relay(far, near)
+	})
+}
+
+// start runs the members side by side, and waits until the health check of each passes.
+func (d *deployment) start(members ...*member) {
+	d.t.Helper()
+	for _, m := range members {
+		d.launch(m)
+	}
+	for _, m := range members {
+		d.await(m.name+" is healthy", m.healthy)
+	}
+}
+
+func (d *deployment) launch(m *member) {
+	d.t.Helper()
+	log, err := os.OpenFile(filepath.Join(m.Dir, "log"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+	nodetest.Check(d.t, err)
+	defer log.Close()
+	m.process = m.Machine.Command("lineage-node", m.service.Command...)
+	m.process.Stderr = log
+	nodetest.Check(d.t, m.process.Start())
+}
+
+func (m *member) log() string {
+	text, _ := os.ReadFile(filepath.Join(m.Dir, "log"))
+	return string(text)
+}
+
+func (m *member) healthy() bool {
+	return m.Machine.Command(m.Healthcheck.Test[1], m.Healthcheck.Test[2:]...).Run() == nil
+}
+
+func (m *member) kill() {
+	if m.process != nil {
+		_ = m.process.Process.Kill() // it may have failed by itself
+		_ = m.process.Wait()         // it tells of the kill
+		m.process = nil
+	}
+}
+
+func (d *deployment) dispose(m *member) {
+	if m.kill(); d.t.Failed() {
+		log := m.log()
+		d.t.Logf("the end of %s's log:\n%s", m.name, log[max(0, len(log)-3000):])
+	}
+}
+
+// await allows for several elections.
+func (d *deployment) await(what string, holds func() bool) {
+	d.t.Helper()
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			d.t.Fatalf("timed out waiting until %s", what)
+		}
+	}
+}
+
+// leader waits until all nodes agree, and returns the leader and the others.
+func (d *deployment) leader() (leader *member, others []*member) {
+	d.t.Helper()
+	var report api.Cluster
+	d.await("every node answers", func() bool {
+		report = nodetest.Compare(d.t, d.members[0].client)
+		return report.Verdict != "unverifiable"
+	})
+	if report.Verdict != "match" {
+		d.t.Fatalf("the nodes differ: %+v", report)
+	}
+	i := slices.IndexFunc(report.Nodes, func(n api.Member) bool { return n.Leader })
+	return d.members[i], slices.Delete(slices.Clone(d.members), i, i+1)
+}
+
+// awaitReplicas waits until no replica lacks more than the writes that are on their way.
+func (d *deployment) awaitReplicas() {
+	d.t.Helper()
+	d.await("no replica lags", func() bool {
+		report := nodetest.Compare(d.t, d.members[0].client)
+		return report.Verdict == "match" && !slices.ContainsFunc(report.Nodes, func(n api.Member) bool { return n.Lag > 10 })
+	})
+}
+
+// load sends requests to every node, and hooks through forwarders that know all addresses.
+func (d *deployment) load() *load {
+	hook := d.agents.Command("lineage-hook", "--host", "claude")
+	on := target{forwarder: func() *exec.Cmd { return &exec.Cmd{Path: hook.Path, Args: hook.Args, Env: hook.Env, Dir: hook.Dir} }}
+	for _, m := range d.members {
+		on.clients = append(on.clients, m.client)
+	}
+	l := startLoad(d.t, on)
+	l.awaitReplies(100)
+	return l
+}
+
+// judge checks the history against the journal as one member reads it, and that the others agree.
+func (d *deployment) judge(l *load, m *member) {
+	d.t.Helper()
+	l.awaitReplies(100)
+	l.stop()
+	later, waiting := d.agents.Session("later"), spool.Spool(d.agents.Home.Spool())
+	d.await("a later hook has drained the spool", func() bool {
+		later.Work("")
+		return waiting.Bytes() == 0
+	})
+	l.judge(m.client)
+	if len(d.members) > 1 {
+		d.leader()
+	}
+}
