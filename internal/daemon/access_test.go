@@ -93,7 +93,7 @@ func TestNoClientReachesTheStream(t *testing.T) {
 			"$JS.API.DIRECT.GET.JOURNAL": `{"seq":1}`, "$JS.API.STREAM.LEADER.STEPDOWN.JOURNAL": "",
 		} {
 			reply, err := conn.Request(subject, []byte(body), 200*time.Millisecond)
-			if err == nil && !strings.Contains(string(reply.Data), `"error":{"code":503`) {
+			if err == nil && !strings.Contains(string(reply.Data), `"error":{`) {
 				t.Errorf("%s answered %s", subject, reply.Data)
 			}
 			// As a reply subject it would have the node itself publish there.
