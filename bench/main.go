@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"runtime/pprof"
 	"slices"
 	"strings"
 	"testing"
@@ -43,7 +44,14 @@ func main() {
 	only := flag.String("only", "", "the groups of rows to measure, separated by commas")
 	flag.IntVar(&r.rounds, "rounds", 600, "samples of each latency")
 	flag.IntVar(&r.records, "records", 1_000_000, "records in the long journal; the other inputs scale with it")
+	profile := flag.String("cpuprofile", "", "write a profile of this process, in which the throughput and cluster nodes run")
 	flag.Parse()
+	if *profile != "" {
+		file, err := os.Create(*profile)
+		r.check(err)
+		r.check(pprof.StartCPUProfile(file))
+		defer pprof.StopCPUProfile()
+	}
 	for _, group := range []struct {
 		name    string
 		measure func()

@@ -98,16 +98,18 @@ func Pack(records [][]byte) []byte {
 
 // Unpack splits a journal message into its encoded records.
 func Unpack(pack []byte) ([][]byte, error) {
-	if _, err := check(pack); err != nil {
-		return nil, err
+	t, rest, err := next(pack)
+	var records [][]byte
+	for i := int64(0); err == nil && t.kind == arrayToken && i < t.n; i++ {
+		record := rest
+		rest, _, err = walk(record, 0)
+		records = append(records, record[:len(record)-len(rest)])
 	}
-	t, rest, _ := next(pack)
-	if t.kind != arrayToken {
-		return nil, fmt.Errorf("%w: a pack must be an array", ErrMalformed)
+	if err == nil && (t.kind != arrayToken || len(rest) > 0) {
+		err = errors.New("a pack must be one array")
 	}
-	records := make([][]byte, t.n)
-	for i := range records {
-		records[i], rest = split(rest)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrMalformed, err)
 	}
 	return records, nil
 }
@@ -148,13 +150,26 @@ func Unmarshal(data []byte, v any) error {
 	return decodeChecked(data, v)
 }
 
+// decoder is pooled with its reader and its settings.
+type decoder struct {
+	*msgpack.Decoder
+	input *bytes.Reader
+}
+
+var decoders = sync.Pool{New: func() any {
+	d := decoder{input: new(bytes.Reader)}
+	d.Decoder = msgpack.NewDecoder(d.input)
+	d.SetCustomStructTag("json")
+	d.DisallowUnknownFields(true)
+	return &d
+}}
+
 func decodeChecked(data []byte, v any) error {
-	decoder := msgpack.GetDecoder()
-	defer msgpack.PutDecoder(decoder)
-	decoder.Reset(bytes.NewReader(data))
-	decoder.SetCustomStructTag("json")
-	decoder.DisallowUnknownFields(true)
-	err := decoder.Decode(v)
+	d := decoders.Get().(*decoder) //nolint:errcheck // the pool holds nothing else
+	d.input.Reset(data)
+	err := d.Decode(v)
+	d.input.Reset(nil)
+	decoders.Put(d)
 	if err == nil {
 		return nil
 	}

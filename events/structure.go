@@ -108,6 +108,9 @@ func nextWide(code byte, data []byte) (t token, rest []byte, err error) {
 
 // walk checks the value at the start of data, and reports whether it is in canonical form.
 func walk(data []byte, depth int) (rest []byte, canonical bool, err error) {
+	if _, rest, ok := shortASCII(data); ok {
+		return rest, true, nil
+	}
 	t, rest, err := next(data)
 	switch {
 	case err != nil:
@@ -120,17 +123,17 @@ func walk(data []byte, depth int) (rest []byte, canonical bool, err error) {
 		return nil, false, fmt.Errorf("nested deeper than %d", maxDepth)
 	}
 	canonical = t.shortest
-	var key token
+	var previous []byte
 	for i := range t.n {
 		if t.kind == mapToken {
-			previous := key.text
-			if key, rest, err = next(rest); err != nil {
-				return nil, false, err
+			key, after, shortest := shortASCII(rest)
+			if !shortest {
+				if key, after, shortest, err = anyKey(rest); err != nil {
+					return nil, false, err
+				}
 			}
-			if key.kind != stringToken || !utf8.Valid(key.text) {
-				return nil, false, errors.New("a key is not a UTF-8 string")
-			}
-			canonical = canonical && key.shortest && (i == 0 || bytes.Compare(previous, key.text) < 0)
+			canonical = canonical && shortest && (i == 0 || bytes.Compare(previous, key) < 0)
+			previous, rest = key, after
 		}
 		var inner bool
 		if rest, inner, err = walk(rest, depth+1); err != nil {
@@ -139,6 +142,27 @@ func walk(data []byte, depth int) (rest []byte, canonical bool, err error) {
 		canonical = canonical && inner
 	}
 	return rest, canonical, nil
+}
+
+// shortASCII reads what nearly every key and most values are, without the cost of [next].
+func shortASCII(data []byte) (text, rest []byte, ok bool) {
+	if len(data) == 0 || !msgpcode.IsFixedString(data[0]) || int(data[0]&msgpcode.FixedStrMask) >= len(data) {
+		return nil, nil, false
+	}
+	end := 1 + data[0]&msgpcode.FixedStrMask
+	var bits byte
+	for _, b := range data[1:end] {
+		bits |= b
+	}
+	return data[1:end], data[end:], bits < utf8.RuneSelf
+}
+
+func anyKey(data []byte) (key, rest []byte, shortest bool, err error) {
+	t, rest, err := next(data)
+	if err == nil && (t.kind != stringToken || !utf8.Valid(t.text)) {
+		err = errors.New("a key is not a UTF-8 string")
+	}
+	return t.text, rest, t.shortest, err
 }
 
 // check walks data, which must be exactly one value.
@@ -157,6 +181,10 @@ func check(data []byte) (canonical bool, err error) {
 func split(data []byte) (value, rest []byte) {
 	rest = data
 	for open := int64(1); open > 0; open-- {
+		if msgpcode.IsFixedString(rest[0]) {
+			rest = rest[1+rest[0]&msgpcode.FixedStrMask:]
+			continue
+		}
 		var t token
 		t, rest, _ = next(rest)
 		switch t.kind {

@@ -1,5 +1,7 @@
 // Command lineage-hook forwards one hook of a coding agent to the lineage node, and prints the
 // notices for that agent in the host's own format. It always exits 0.
+//
+//go:debug updatemaxprocs=0
 package main
 
 import (

@@ -21,7 +21,7 @@ import (
 func (n *Node) Reduce(client Client, host, eventID string, payload []byte) hosts.Delivery {
 	arrival := hosts.Arrival{ID: eventID, Host: host, Machine: client.Machine, ObservedAt: n.engine.Now(), Disk: new(hosts.RecordedDisk)}
 	if client.Local {
-		arrival.Disk = hosts.LocalDisk{}
+		arrival.Disk = &n.disk
 	}
 	return hosts.Reduce(payload, arrival)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/engine"
 	"github.com/lineage-node/lineage-node/internal/home"
+	"github.com/lineage-node/lineage-node/internal/hosts"
 	"github.com/lineage-node/lineage-node/internal/release"
 	"github.com/lineage-node/lineage-node/internal/spool"
 	"github.com/lineage-node/lineage-node/internal/view"
@@ -35,6 +36,7 @@ type Node struct {
 	history   *engine.History
 	feed      *feed
 	pages     pages
+	disk      hosts.RecentDisk
 	startedAt time.Time
 	// answering holds a channel for each event id whose hook is being answered.
 	answering sync.Map

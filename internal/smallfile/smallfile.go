@@ -23,17 +23,13 @@ func IsDir(name string) bool {
 }
 
 func read(name string, oneLine bool) []byte {
-	info, err := os.Stat(name)
-	if err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	file, err := os.Open(name)
+	file, length, err := openRegular(name)
 	if err != nil {
 		return nil
 	}
 	defer file.Close()
 	var data []byte
-	for size := int(min(info.Size(), maxBytes)); len(data) < size; {
+	for size := int(min(length, maxBytes)); len(data) < size; {
 		step := min(size-len(data), 32<<10)
 		data = slices.Grow(data, step)
 		chunk := data[len(data):][:step]

@@ -64,8 +64,9 @@ func mark(parts ...string) string {
 }
 
 func holds(marks, m string) bool {
-	for ; len(marks) >= markLength; marks = marks[markLength:] {
-		if marks[:markLength] == m {
+	want := binary.LittleEndian.Uint64([]byte(m))
+	for all := []byte(marks); len(all) >= markLength; all = all[markLength:] {
+		if binary.LittleEndian.Uint64(all) == want {
 			return true
 		}
 	}
