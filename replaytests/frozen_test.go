@@ -158,3 +158,11 @@ func TestFrozenStoreOpensWhole(t *testing.T) {
 		t.Errorf("its export is not the frozen one:\n%s", diff)
 	}
 }
+
+func TestOneFrozenJournalHoldsEveryRecordType(t *testing.T) {
+	for _, name := range events.Types() {
+		if !strings.Contains(frozen(t, "every-record.jsonl"), `"type":"`+name+`","at"`) {
+			t.Errorf("no frozen record has the type %s", name)
+		}
+	}
+}

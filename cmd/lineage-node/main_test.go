@@ -30,7 +30,7 @@ func TestTranscripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			dir := home.Home(filepath.Join(env.WorkDir, "state"))
 			vars := append(nodetest.Environment(t, env.WorkDir, dir), "TZ=UTC", "TMPDIR="+env.Getenv("TMPDIR"))
-			env.Vars = append(vars, "WORK="+env.WorkDir, "FROZEN="+filepath.Join(nodetest.Repository(t), "replaytests", "frozen"))
+			env.Vars = append([]string{"WORK=" + env.WorkDir, "FROZEN=" + filepath.Join(nodetest.Repository(t), "replaytests", "frozen")}, vars...)
 			s := &script{env: vars, sessions: map[string]*nodetest.Session{}}
 			env.Values[scriptKey{}] = s
 			env.Defer(func() { _ = s.halt() })

@@ -13,7 +13,7 @@ import (
 // maxSocketPath is what every system allows.
 const maxSocketPath = 100
 
-// Socket bridges a Unix socket to the server, which can itself listen only on TCP.
+// Socket is a Unix socket that only this user can reach.
 type Socket struct {
 	Path     string
 	listener net.Listener
@@ -23,7 +23,7 @@ type Socket struct {
 
 // ListenSocket listens at path, in a folder that only its owner can enter. If the path is too
 // long, or its file system has no sockets, it listens in a new private folder instead.
-func (b *Broker) ListenSocket(path string) (*Socket, error) {
+func ListenSocket(path string, serve func(net.Conn)) (*Socket, error) {
 	s := &Socket{Path: path}
 	err := s.listen()
 	for _, base := range []string{os.TempDir(), "/tmp"} {
@@ -40,7 +40,7 @@ func (b *Broker) ListenSocket(path string) (*Socket, error) {
 		s.removeScratch()
 		return nil, err
 	}
-	go s.accept(b)
+	go s.accept(serve)
 	return s, nil
 }
 
@@ -55,7 +55,7 @@ func (s *Socket) listen() (err error) {
 	return err
 }
 
-func (s *Socket) accept(b *Broker) {
+func (s *Socket) accept(serve func(net.Conn)) {
 	for {
 		client, err := s.listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
@@ -64,14 +64,19 @@ func (s *Socket) accept(b *Broker) {
 			time.Sleep(10 * time.Millisecond) // out of file descriptors, for now
 			continue
 		}
-		inner, err := b.InProcessConn()
-		if err != nil {
-			client.Close()
-			continue
-		}
-		go pump(inner, client)
-		go pump(client, inner)
+		go serve(client)
 	}
+}
+
+// Bridge joins a connection to the server, which can itself listen only on TCP.
+func (b *Broker) Bridge(client net.Conn) {
+	inner, err := b.InProcessConn()
+	if err != nil {
+		client.Close()
+		return
+	}
+	go pump(inner, client)
+	pump(client, inner)
 }
 
 var buffers = sync.Pool{New: func() any { return new([8 << 10]byte) }}

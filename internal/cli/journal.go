@@ -71,7 +71,9 @@ func (l *listing) run(ctx context.Context, args []string) error {
 	if l.follow && !running {
 		return api.Errorf(api.Unavailable, "--follow needs a running node")
 	}
-	l.fold = projections.New(migrations.Rules())
+	if l.fold, err = from.Outline().Fold(migrations.Rules()); err != nil {
+		return err
+	}
 	err = source.Entries(ctx, from, l.visit)
 	for err == nil && l.follow {
 		if err = node.Await(ctx); err == nil {

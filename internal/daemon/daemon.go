@@ -186,11 +186,17 @@ func (d *Daemon) startService(ctx context.Context) error {
 		return err
 	}
 	d.onClose(running.Close)
+	hooks, err := broker.ListenSocket(d.config.Home.Path("hook.sock"), running.ServeForwarder)
+	if err != nil {
+		return err
+	}
+	d.onClose(hooks.Close)
+	d.Endpoint.HookSocket = hooks.Path
 	return nil
 }
 
 func (d *Daemon) announce(context.Context) error {
-	socket, err := d.broker.ListenSocket(d.config.Home.Path("node.sock"))
+	socket, err := broker.ListenSocket(d.config.Home.Path("node.sock"), d.broker.Bridge)
 	if err != nil {
 		return err
 	}

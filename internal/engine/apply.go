@@ -79,7 +79,7 @@ func explain(err error) error {
 	if errors.Is(err, events.ErrUnknown) || errors.Is(err, reducer.ErrMissingStep) {
 		return api.Errorf(api.Unavailable, "%v; a newer lineage-node wrote this journal, so upgrade this one", err)
 	}
-	return api.Errorf(api.Corrupt, "%v", err)
+	return api.Errorf(api.Corrupt, "%v; the operations page of the manual says how to repair a journal", err)
 }
 
 // Fail stops the fold for good, for damage that was found outside it.

@@ -3,6 +3,7 @@ package forwarder
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,7 +28,7 @@ func askLocal(dir home.Home, request []byte, sending func()) ([]byte, error) {
 	if !announced {
 		return nil, errNoNode
 	}
-	conn, err := dial(endpoint.Socket)
+	conn, err := dial(cmp.Or(endpoint.HookSocket, endpoint.Socket))
 	if err != nil {
 		return nil, err
 	}

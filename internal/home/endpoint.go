@@ -13,9 +13,11 @@ type Endpoint struct {
 	// NATSURL holds the local user's credentials.
 	NATSURL string `json:"natsUrl"`
 	// Socket speaks the NATS protocol too.
-	Socket  string `json:"socket,omitempty"`
-	HTTPURL string `json:"httpUrl,omitempty"`
-	PID     int    `json:"pid"`
+	Socket string `json:"socket,omitempty"`
+	// HookSocket is a shorter way for the one request of a forwarder.
+	HookSocket string `json:"hookSocket,omitempty"`
+	HTTPURL    string `json:"httpUrl,omitempty"`
+	PID        int    `json:"pid"`
 }
 
 // EndpointFile exists from when a node is ready until it stops. A crash leaves it behind.
@@ -25,7 +27,7 @@ func (h Home) EndpointFile() string { return h.Path("endpoint.json") }
 func (h Home) Endpoint() (Endpoint, bool) {
 	fields, err := jsonscan.Value(jsonscan.Trim(smallfile.Read(h.EndpointFile()))).Object()
 	text := func(key string) string { value, _ := fields.Get(key).Text(); return value }
-	e := Endpoint{NATSURL: text("natsUrl"), Socket: text("socket"), HTTPURL: text("httpUrl"), PID: fields.Get("pid").Int()}
+	e := Endpoint{NATSURL: text("natsUrl"), Socket: text("socket"), HookSocket: text("hookSocket"), HTTPURL: text("httpUrl"), PID: fields.Get("pid").Int()}
 	return e, err == nil && e.NATSURL != ""
 }
 

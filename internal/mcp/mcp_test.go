@@ -187,7 +187,7 @@ func traceCapture(t *testing.T, name string) {
 				want = owners[i]
 			}
 		}
-		got := ""
+		var got string
 		if c.Meta["claudecode/toolUseId"] != nil || c.Meta["threadId"] != nil {
 			got = strings.Trim(h.call(c.Meta, "test_who", "{}"), `"`)
 		} else {

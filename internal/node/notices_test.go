@@ -186,8 +186,8 @@ func TestTimePassesThroughSweeps(t *testing.T) {
 	if clock.Jump(23 * time.Hour); s.Work("a") != "" || node.State(unread) != "expired" {
 		t.Error("a notice outlived the default expiry")
 	}
-	for change := range node.Watch(t.Context(), api.WatchRequest{Notices: true, After: &before}) {
-		if change.What != "expired" || change.Notice.ID != unread {
+	for change, err := range node.Watch(t.Context(), api.WatchRequest{Notices: true, After: &before}) {
+		if nodetest.Check(t, err); change.What != "expired" || change.Notice.ID != unread {
 			t.Errorf("the sweep is %+v", change)
 		}
 		break

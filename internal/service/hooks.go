@@ -22,31 +22,37 @@ func (s *Service) rawHook(r micro.Request) {
 		}
 		host := strings.TrimPrefix(r.Subject(), api.SubjectHook)
 		receipt := s.Node.Receive(s.Node.Reduce(client, host, cmp.Or(id, hosts.NewEventID()), r.Data()))
-		return func() (any, error) { return answer(receipt, r) }
+		return func() (any, error) { return answer(receipt, r.Reply() != "") }
 	})
 }
 
 // forwardedHook takes a hook that lineage-hook has reduced, and replies with the answer alone.
 func (s *Service) forwardedHook(r micro.Request) {
 	s.serve("forward", r, s.hooks, func(node.Client) work {
-		var delivery hosts.Delivery
-		if json.Unmarshal(r.Data(), &delivery) != nil {
-			delivery = hosts.Reject(hosts.Arrival{ID: hosts.NewEventID()}, "the forwarder's request is malformed")
-		}
-		receipt := s.Node.Receive(delivery)
-		return func() (any, error) {
-			reply, err := answer(receipt, r)
-			if api.CodeOf(err) == api.InvalidInput {
-				return json.RawMessage(hosts.Silence), nil // it has been counted, so it must not be spooled
-			}
-			return reply.Answer, err
-		}
+		receipt := s.receiveForwarded(r.Data())
+		return func() (any, error) { return forwardedAnswer(receipt, r.Reply() != "") }
 	})
 }
 
-func answer(receipt *node.Receipt, r micro.Request) (api.HookReply, error) {
+func (s *Service) receiveForwarded(request []byte) *node.Receipt {
+	var delivery hosts.Delivery
+	if json.Unmarshal(request, &delivery) != nil {
+		delivery = hosts.Reject(hosts.Arrival{ID: hosts.NewEventID()}, "the forwarder's request is malformed")
+	}
+	return s.Node.Receive(delivery)
+}
+
+func forwardedAnswer(receipt *node.Receipt, listening bool) (json.RawMessage, error) {
+	reply, err := answer(receipt, listening)
+	if api.CodeOf(err) == api.InvalidInput {
+		return json.RawMessage(hosts.Silence), nil // it has been counted, so it must not be spooled
+	}
+	return reply.Answer, err
+}
+
+func answer(receipt *node.Receipt, listening bool) (api.HookReply, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), hookTimeout)
 	defer cancel()
 	receipt.AwaitPeers(ctx)
-	return receipt.Answer(ctx, r.Reply() != "")
+	return receipt.Answer(ctx, listening)
 }

@@ -71,9 +71,10 @@ func (d *detection) compare(ctx context.Context, mine Claim) error {
 		} else if !other.live {
 			standing = d.judge.standing(ctx, theirs)
 		}
-		if standing == holds {
+		switch standing {
+		case holds:
 			d.overlaps, met = append(d.overlaps, overlap{mine, other}), append(met, theirs.Holder)
-		} else if standing == over {
+		case over:
 			d.found.Released = append(d.found.Released, theirs)
 		}
 	}

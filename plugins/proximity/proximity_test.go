@@ -127,9 +127,10 @@ func TestAClaimOutlivesItsWriterUntilItIsMerged(t *testing.T) {
 	for _, name := range []string{"merged", "squashed", "committed"} {
 		s.write("shop-a/"+name, name)
 		s.commit("shop-a")
-		if name == "merged" {
+		switch name {
+		case "merged":
 			s.git("shop", "merge", "-q", "shop-a")
-		} else if name == "squashed" {
+		case "squashed":
 			s.git("shop", "merge", "-q", "--squash", "shop-a")
 			s.commit("shop")
 		}

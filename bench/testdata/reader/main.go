@@ -6,4 +6,4 @@ import (
 	"os"
 )
 
-func main() { _, _ = io.ReadAll(os.Stdin) }
+func main() { _, _ = io.Copy(io.Discard, os.Stdin) }
