@@ -84,6 +84,7 @@ func readSegment(ctx context.Context, segment Segment, journal string, first, la
 	return err
 }
 
+// readStore may return before last, but not without an error or some progress.
 func (j *Journal) readStore(ctx context.Context, first, last uint64, visit func(Message) error) error {
 	consumer, err := j.stream.CreateConsumer(ctx, jetstream.ConsumerConfig{
 		DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: first,
@@ -101,6 +102,13 @@ func (j *Journal) readStore(ctx context.Context, first, last uint64, visit func(
 	defer messages.Stop()
 	for sequence := first; sequence <= last; sequence++ {
 		pack, err := j.next(ctx, messages, sequence)
+		if errors.Is(err, errOutOfStep) {
+			// Take this one by itself. The caller's loop goes on with a new reader.
+			if pack, err = j.Pack(ctx, sequence); err != nil {
+				return err
+			}
+			return visit(Message{sequence, pack})
+		}
 		if err == nil {
 			err = visit(Message{sequence, pack})
 		}
@@ -124,6 +132,8 @@ func (j *Journal) next(ctx context.Context, messages jetstream.MessagesContext, 
 		// A reader of a cut store just stops short, so ask for that one message.
 		if _, lookupErr := j.Pack(ctx, sequence); api.CodeOf(lookupErr) == api.Corrupt {
 			return nil, lookupErr
+		} else if lookupErr == nil && waits >= maxReadWaits/10 {
+			return nil, errOutOfStep
 		} else if !errors.Is(err, nats.ErrTimeout) || waits == maxReadWaits {
 			return nil, fmt.Errorf("read message %d of the journal: %w", sequence, err)
 		}
@@ -132,11 +142,18 @@ func (j *Journal) next(ctx context.Context, messages jetstream.MessagesContext, 
 	if err != nil {
 		return nil, fmt.Errorf("read message %d of the journal: %w", sequence, err)
 	}
-	if metadata.Sequence.Stream != sequence {
-		return nil, missing(sequence)
+	if metadata.Sequence.Stream == sequence {
+		return message.Data(), nil
 	}
-	return message.Data(), nil
+	// On a busy machine the client drops what overflows its buffer, which is no damage.
+	if _, err := j.Pack(ctx, sequence); err != nil {
+		return nil, err
+	}
+	return nil, errOutOfStep
 }
+
+// errOutOfStep marks a reader that has lost a message which the store still has.
+var errOutOfStep = errors.New("the reader of the journal is out of step")
 
 func missing(sequence uint64) error {
 	return api.Errorf(api.Corrupt, "message %d of the journal is missing from the store", sequence)
