@@ -3,8 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"regexp"
-	"strconv"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -112,27 +110,4 @@ func (r *run) journal() {
 	}
 	f = interleave(3, "ms", start, func() float64 { r.check(os.RemoveAll(long.Home.Heads())); return start() })
 	r.add(row{What: fmt.Sprintf("Start with %d records", r.records), Measured: f[0], Against: "a full replay", Baseline: f[1], AtMost: 0.1})
-
-	f = interleave(1, "MB", r.memory(short), r.memory(long))
-	r.add(row{What: "Memory with ten times the journal", Measured: f[1], Against: "the smaller journal", Baseline: f[0], AtMost: 1.5})
-	r.add(row{What: "Memory of that node, idle", Measured: f[1], AtMost: 60})
-}
-
-var residentKB = regexp.MustCompile(`VmRSS:\s*(\d+)`)
-
-// memory is what is resident once a node has taken 200 hooks and then idled for 15 seconds.
-func (r *run) memory(m *nodetest.Machine) sample {
-	return func() float64 {
-		node, w := r.start(m), r.project(1)[0]
-		defer node.Stop()
-		for range 200 {
-			m.Hook("claude", w.next().JSON())
-		}
-		time.Sleep(15 * time.Second)
-		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", node.Pid))
-		r.check(err)
-		kilobytes, err := strconv.ParseFloat(string(residentKB.FindSubmatch(status)[1]), 64)
-		r.check(err)
-		return kilobytes / 1024
-	}
 }

@@ -169,7 +169,7 @@ func TestAlteredExportsAreCaught(t *testing.T) {
 		{"a cut export", func(l []string) []string { return l[:30] }, "", 30},
 		{"an export cut within a line", func(l []string) []string { return append(l[:30], l[30][:50]) }, "", 31},
 		{"an empty export", func([]string) []string { return nil }, "", 1},
-		{"a head with no records behind it", func(l []string) []string { return []string{l[0], l[end]} }, "", 0},
+		{"a head with no records behind it", func(l []string) []string { return []string{l[0], l[end]} }, verify.AlteredJournal, 1},
 		{"two exports in one file", func(l []string) []string { return append(l, l...) }, "", end + 2},
 		{"a file that is no export", func([]string) []string { return []string{`{"host":"claude"}`} }, "", 1},
 		{"a newer export format", replace(0, `"format":1`, `"format":2`), "", 1},

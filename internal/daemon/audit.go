@@ -23,6 +23,7 @@ func (d *Daemon) startAudit(context.Context) error {
 	due := d.config.Now().Add(firstScrub)
 	d.inBackground(func(ctx context.Context) { d.scrubFrom(ctx, due) })
 	d.inBackground(d.followBase)
+	d.inBackground(d.releaseWhenIdle)
 	return nil
 }
 

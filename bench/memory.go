@@ -1,0 +1,46 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/lineage-node/lineage-node/internal/nodetest"
+)
+
+var residentKB = regexp.MustCompile(`VmRSS:\s*(\d+)`)
+
+// memory reads what is resident in two nodes that have taken 200 hooks, finished the check of their
+// journal that follows a start, and then idled for 40 seconds.
+func (r *run) memory() {
+	var samples []sample
+	var nodes []*nodetest.Server
+	for _, records := range []int{r.records / 10, r.records} {
+		m, w := r.longJournal(records), r.project(1)[0]
+		node := r.start(m)
+		for range 200 {
+			m.Hook("claude", w.next().JSON())
+		}
+		nodes, samples = append(nodes, node), append(samples, func() float64 { return r.resident(node.Pid) })
+	}
+	for _, node := range nodes {
+		for status, err := node.Status(ctx); status.Verification == nil; status, err = node.Status(ctx) {
+			r.check(err)
+			time.Sleep(time.Second)
+		}
+	}
+	time.Sleep(40 * time.Second)
+	f := interleave(1, "MB", samples...)
+	r.add(row{What: "Memory with ten times the journal", Measured: f[1], Against: "the smaller journal", Baseline: f[0], AtMost: 1.5})
+	r.add(row{What: "Memory of that node, idle", Measured: f[1], AtMost: 60})
+}
+
+func (r *run) resident(pid int) (megabytes float64) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	r.check(err)
+	kilobytes, err := strconv.ParseFloat(string(residentKB.FindSubmatch(status)[1]), 64)
+	r.check(err)
+	return kilobytes / 1024
+}

@@ -1,0 +1,28 @@
+package daemon
+
+import (
+	"context"
+	"runtime/debug"
+	"time"
+)
+
+// quietSpell is longer than JetStream keeps a block in memory.
+const quietSpell = 12 * time.Second
+
+// releaseWhenIdle hands memory back to the system twice after the node's last work. An idle Go
+// program collects only every two minutes, and pooled buffers outlive one collection.
+func (d *Daemon) releaseWhenIdle(ctx context.Context) {
+	var position uint64
+	var verified time.Time
+	for spells := 0; pause(ctx, quietSpell); spells++ {
+		if now := d.node.Position(); now != position {
+			position, spells = now, 0
+		}
+		if last := d.config.Home.Verification(); last != nil && !last.At.Equal(verified) {
+			verified, spells = last.At, 0
+		}
+		if spells == 1 || spells == 2 {
+			debug.FreeOSMemory()
+		}
+	}
+}
