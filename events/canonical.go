@@ -21,7 +21,7 @@ func Canonical(data []byte) ([]byte, error) {
 
 func appendCanonical(dst, data []byte) (_ []byte, err error) {
 	t, rest, _ := next(data)
-	dst = t.appendTo(dst)
+	dst = append(appendHeader(dst, t.kind, t.n), t.text...)
 	if t.kind < arrayToken {
 		return dst, nil
 	}
@@ -45,7 +45,7 @@ func appendCanonical(dst, data []byte) (_ []byte, err error) {
 			if i > 0 && bytes.Equal(members[i-1].key, m.key) {
 				return nil, fmt.Errorf("%w: key %.40q is repeated", ErrMalformed, m.key)
 			}
-			dst = token{kind: stringToken, n: int64(len(m.key)), text: m.key}.appendTo(dst)
+			dst = appendString(dst, string(m.key))
 		}
 		if dst, err = appendCanonical(dst, m.value); err != nil {
 			return nil, err
@@ -54,38 +54,39 @@ func appendCanonical(dst, data []byte) (_ []byte, err error) {
 	return dst, nil
 }
 
-func (t token) appendTo(dst []byte) []byte {
-	code, width := t.header()
+// appendHeader appends the shortest header for an integer's value, or for a length.
+func appendHeader(dst []byte, kind tokenKind, n int64) []byte {
+	code, width := shortestHeader(kind, n)
 	dst = append(dst, code)
 	for shift := 8 * (width - 1); shift >= 0; shift -= 8 {
-		dst = append(dst, byte(t.n>>shift))
+		dst = append(dst, byte(n>>shift))
 	}
-	return append(dst, t.text...)
+	return dst
 }
 
-// header returns the code of t's shortest header and how many bytes of t.n follow it.
-func (t token) header() (code byte, width int) {
-	switch t.kind {
+// shortestHeader returns a header's code, and how many bytes of n follow it.
+func shortestHeader(kind tokenKind, n int64) (code byte, width int) {
+	switch kind {
 	case constantToken:
-		return byte(t.n), 0
+		return byte(n), 0
 	case integerToken:
-		return integerHeader(t.n)
+		return integerHeader(n)
 	case stringToken:
-		if t.n <= int64(msgpcode.FixedStrMask) {
-			return msgpcode.FixedStrLow | byte(t.n), 0
+		if n <= int64(msgpcode.FixedStrMask) {
+			return msgpcode.FixedStrLow | byte(n), 0
 		}
-		size := sizeClass(t.n)
+		size := sizeClass(n)
 		return msgpcode.Str8 + size, 1 << size
 	default:
 	}
 	fixed, wide := msgpcode.FixedArrayLow, msgpcode.Array16
-	if t.kind == mapToken {
+	if kind == mapToken {
 		fixed, wide = msgpcode.FixedMapLow, msgpcode.Map16
 	}
-	if t.n <= int64(msgpcode.FixedArrayMask) {
-		return fixed | byte(t.n), 0
+	if n <= int64(msgpcode.FixedArrayMask) {
+		return fixed | byte(n), 0
 	}
-	size := max(sizeClass(t.n), 1)
+	size := max(sizeClass(n), 1)
 	return wide + size - 1, 1 << size
 }
 

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"strings"
+	"slices"
 	"sync"
 
-	"github.com/vmihailenco/msgpack/v5"
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
 )
 
 var (
@@ -23,22 +23,37 @@ type Entry struct {
 	Canonical []byte
 }
 
+// envelope is a record as it is stored.
+type envelope struct {
+	At   Time   `json:"at"`
+	Data Body   `json:"data"`
+	Type string `json:"type"`
+}
+
 // Encode gives the entry that a reader of the journal will see for r. Its record is decoded from
 // the new bytes, so what a node folds at first is exactly what a replay folds later.
-func Encode(r Record) (Entry, error) {
-	data, err := Marshal(struct {
-		At   Time   `json:"at"`
-		Data Body   `json:"data"`
-		Type string `json:"type"`
-	}{r.At, r.Body, r.Body.Type()})
-	if err != nil {
-		return Entry{}, err
-	}
-	return Decode(data)
-}
+func Encode(r Record) (Entry, error) { return Decode(Marshal(&envelope{r.At, r.Body, r.Body.Type()})) }
 
 // Decode reads one record. Its errors wrap [ErrMalformed] or [ErrUnknown].
 func Decode(data []byte) (Entry, error) {
+	// The type comes last, so the end of a record that this program wrote says what to read it into.
+	for _, t := range recordTypes() {
+		if bytes.HasSuffix(data, t.ending) {
+			e := envelope{Data: t.newBody()}
+			if readCanonical(data, &e) == nil && e.Type == t.name && e.At.Valid() && e.Data != nil && hasData(data) {
+				return Entry{Record{e.At, e.Data}, data}, nil
+			}
+			break
+		}
+	}
+	return decodeAnyForm(data)
+}
+
+// hasData reports whether a sound envelope has all three of its members.
+func hasData(envelope []byte) bool { return envelope[0] == msgpcode.FixedMapLow|3 }
+
+// decodeAnyForm reads what another encoder has written, or says what is wrong with it.
+func decodeAnyForm(data []byte) (Entry, error) {
 	canonical, err := Canonical(data)
 	if err != nil {
 		return Entry{}, err
@@ -47,28 +62,35 @@ func Decode(data []byte) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	newBody, known := bodyOf()[string(name)]
-	if !known {
+	i := slices.IndexFunc(recordTypes(), func(t recordType) bool { return t.name == string(name) })
+	if i < 0 {
 		return Entry{}, fmt.Errorf("record type %.40q is %w", name, ErrUnknown)
 	}
-	entry := Entry{Record{at, newBody()}, canonical}
-	if err := decodeChecked(body, entry.Body); err != nil {
+	entry := Entry{Record{at, recordTypes()[i].newBody()}, canonical}
+	if err := readCanonical(body, entry.Body); err != nil {
 		return Entry{}, fmt.Errorf("%s record: %w", name, err)
 	}
 	return entry, nil
 }
 
-var bodyOf = sync.OnceValue(func() map[string]func() Body {
-	byName := make(map[string]func() Body, len(bodies))
-	for _, body := range bodies {
-		byName[body().Type()] = body
+type recordType struct {
+	name    string
+	newBody func() Body
+	// ending is the last bytes of such a record.
+	ending []byte
+}
+
+var recordTypes = sync.OnceValue(func() (types []recordType) {
+	for _, newBody := range bodies {
+		name := newBody().Type()
+		types = append(types, recordType{name, newBody, appendString(appendString(nil, "type"), name)})
 	}
-	return byName
+	return types
 })
 
 func openEnvelope(canonical []byte) (at Time, name, body []byte, err error) {
-	envelope, rest, _ := next(canonical)
-	for i := int64(0); envelope.kind == mapToken && i < envelope.n; i++ {
+	members, rest, _ := next(canonical)
+	for i := int64(0); members.kind == mapToken && i < members.n; i++ {
 		var key token
 		var value []byte
 		key, rest, _ = next(rest)
@@ -88,94 +110,4 @@ func openEnvelope(canonical []byte) (at Time, name, body []byte, err error) {
 		return 0, nil, nil, fmt.Errorf("%w: it needs at, type and data", ErrMalformed)
 	}
 	return at, name, body, nil
-}
-
-// Pack joins encoded records into one journal message.
-func Pack(records [][]byte) []byte {
-	header := token{kind: arrayToken, n: int64(len(records))}.appendTo(nil)
-	return bytes.Join(append([][]byte{header}, records...), nil)
-}
-
-// Unpack splits a journal message into its encoded records.
-func Unpack(pack []byte) ([][]byte, error) {
-	t, rest, err := next(pack)
-	var records [][]byte
-	for i := int64(0); err == nil && t.kind == arrayToken && i < t.n; i++ {
-		record := rest
-		rest, _, err = walk(record, 0)
-		records = append(records, record[:len(record)-len(rest)])
-	}
-	if err == nil && (t.kind != arrayToken || len(rest) > 0) {
-		err = errors.New("a pack must be one array")
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrMalformed, err)
-	}
-	return records, nil
-}
-
-// DecodePack reads the records of a journal message. With an error it returns those before the
-// one that it could not read.
-func DecodePack(pack []byte) ([]Entry, error) {
-	records, err := Unpack(pack)
-	entries := make([]Entry, len(records))
-	for i, record := range records {
-		if entries[i], err = Decode(record); err != nil {
-			return entries[:i], err
-		}
-	}
-	return entries, err
-}
-
-// Marshal encodes v as msgpack, naming fields by their json tags.
-func Marshal(v any) ([]byte, error) {
-	encoder := msgpack.GetEncoder()
-	defer msgpack.PutEncoder(encoder)
-	out := bytes.NewBuffer(make([]byte, 0, 512))
-	encoder.Reset(out)
-	encoder.SetCustomStructTag("json")
-	encoder.UseCompactInts(true)
-	encoder.SetSortMapKeys(true)
-	if err := encoder.Encode(v); err != nil {
-		return nil, fmt.Errorf("encode: %w", err)
-	}
-	return out.Bytes(), nil
-}
-
-// Unmarshal checks the structure of data, then decodes it into v, refusing unknown fields.
-func Unmarshal(data []byte, v any) error {
-	if _, err := check(data); err != nil {
-		return err
-	}
-	return decodeChecked(data, v)
-}
-
-// decoder is pooled with its reader and its settings.
-type decoder struct {
-	*msgpack.Decoder
-	input *bytes.Reader
-}
-
-var decoders = sync.Pool{New: func() any {
-	d := decoder{input: new(bytes.Reader)}
-	d.Decoder = msgpack.NewDecoder(d.input)
-	d.SetCustomStructTag("json")
-	d.DisallowUnknownFields(true)
-	return &d
-}}
-
-func decodeChecked(data []byte, v any) error {
-	d := decoders.Get().(*decoder) //nolint:errcheck // the pool holds nothing else
-	d.input.Reset(data)
-	err := d.Decode(v)
-	d.input.Reset(nil)
-	decoders.Put(d)
-	if err == nil {
-		return nil
-	}
-	// The library has no error type for this case.
-	if field, unknown := strings.CutPrefix(err.Error(), "msgpack: unknown field "); unknown {
-		return fmt.Errorf("field %.60s is %w", field, ErrUnknown)
-	}
-	return fmt.Errorf("%w: %w", ErrMalformed, err)
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/lineage-node/lineage-node/events"
 )
 
-func TestHostileBytesNeverReachTheLibrary(t *testing.T) {
+func TestHostileBytesAreMalformed(t *testing.T) {
 	for name, data := range map[string]string{
 		"a huge array": "\xdd\xff\xff\xff\xff", "a huge map": "\xdf\xff\xff\xff\xff", "a huge string": "\xdb\xff\xff\xff\xff",
 		"huge bytes": "\xc6\xff\xff\xff\xff", "an extension": "\xd4\x01\x00", "a float": "\xca\x00\x00\x00\x00", "nothing": "",
@@ -27,7 +27,6 @@ func TestHostileBytesNeverReachTheLibrary(t *testing.T) {
 	}
 }
 
-// TestCanonicalHeadersAreTheShortest holds ours against the library's compact encoder.
 func TestCanonicalHeadersAreTheShortest(t *testing.T) {
 	for _, edge := range []int64{0, 16, 32, 1 << 7, 1 << 8, 1 << 15, 1 << 16, 1 << 31, 1 << 32, 1<<53 - 1} {
 		for _, n := range []int64{edge - 1, edge, edge + 1, -edge - 1, -edge} {
@@ -37,8 +36,8 @@ func TestCanonicalHeadersAreTheShortest(t *testing.T) {
 			}
 			for _, value := range values {
 				wide, _ := msgpack.Marshal(value)
-				want, _ := events.Marshal(value)
-				if got, err := events.Canonical(wide); err != nil || !bytes.Equal(got, want) {
+				want := compact(t, value)
+				if got, err := events.Canonical(wide); err != nil || !bytes.Equal(got, want) || !bytes.Equal(events.Marshal(value), want) {
 					t.Errorf("%T of %d: got %.12x (%v), want %.12x", value, n, got, err, want)
 				}
 			}

@@ -3,12 +3,14 @@ package events_test
 import (
 	"bytes"
 	"errors"
+	"reflect"
 	"testing"
 
 	"github.com/lineage-node/lineage-node/events"
 )
 
-// A pack is refused with a known error, or each of its records has a canonical form that is stable.
+// A pack is refused with a known error, or each of its records has a canonical form that is stable,
+// in which the library reads what we do.
 func FuzzPack(f *testing.F) {
 	for _, body := range []events.Body{
 		&events.Genesis{Journal: "j", Format: 1},
@@ -30,6 +32,12 @@ func FuzzPack(f *testing.F) {
 			t.Fatalf("neither malformed nor unknown: %v", err)
 		}
 		for _, entry := range entries {
+			if checked, err := events.Canonical(entry.Canonical); err != nil || !bytes.Equal(checked, entry.Canonical) {
+				t.Fatalf("%x passed for canonical: %v", entry.Canonical, err)
+			}
+			if want := readByLibrary(t, entry.Canonical, entry.Body); !reflect.DeepEqual(entry.Body, want) {
+				t.Fatalf("in %x we read %+v, and the library %+v", entry.Canonical, entry.Body, want)
+			}
 			if again, err := events.Decode(entry.Canonical); err != nil || !bytes.Equal(again.Canonical, entry.Canonical) {
 				t.Fatalf("%x is read again as %x: %v", entry.Canonical, again.Canonical, err)
 			}

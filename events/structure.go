@@ -9,8 +9,8 @@ import (
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 )
 
-// The msgpack library trusts declared lengths and recurses without a limit, so five bytes can
-// exhaust memory. Nothing reaches it before it has passed the walk in this file.
+// A reader that trusts declared lengths, or recurses without a limit, can be made to exhaust
+// memory with five bytes. The walk in this file checks a value without knowing its type.
 
 const (
 	maxDepth = 64
@@ -101,7 +101,7 @@ func nextWide(code byte, data []byte) (t token, rest []byte, err error) {
 	if t.n > maxInteger || t.n < -maxInteger || t.n < 0 && !signed {
 		return t, nil, errors.New("an integer exceeds 2^53")
 	}
-	shortest, _ := t.header()
+	shortest, _ := shortestHeader(t.kind, t.n)
 	t.shortest = shortest == code
 	return t, data[width:], nil
 }

@@ -30,13 +30,10 @@ type ProjectionHead struct {
 }
 
 // Encode gives the head as a file holds it: a SHA-256 checksum, then msgpack.
-func (h *Head) Encode() ([]byte, error) {
-	body, err := events.Marshal(h)
-	if err != nil {
-		return nil, err
-	}
+func (h *Head) Encode() []byte {
+	body := events.Marshal(h)
 	sum := sha256.Sum256(body)
-	return append(sum[:], body...), nil
+	return append(sum[:], body...)
 }
 
 // DecodeHead reads what [Head.Encode] wrote. Its errors wrap [ErrDamagedHead].

@@ -129,7 +129,7 @@ func TestUpgrades(t *testing.T) {
 }
 
 func TestAHeadWithAFlippedBitIsDamaged(t *testing.T) {
-	data, _ := (&reducer.Head{Journal: "j", Position: 7}).Encode()
+	data := (&reducer.Head{Journal: "j", Position: 7}).Encode()
 	if head, err := reducer.DecodeHead(data); err != nil || head.Position != 7 {
 		t.Fatal(head, err)
 	}

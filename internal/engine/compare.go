@@ -119,9 +119,8 @@ func (e *Engine) stateAt(ctx context.Context, s Snapshot, sequence uint64) (stat
 	if err != nil {
 		return state{}, err
 	}
-	head, err := s.Fold.Head().Encode()
-	digest := sha256.Sum256(head)
+	digest := sha256.Sum256(s.Fold.Head().Encode())
 	return state{s.Position, api.Member{
 		Release: release.Version(), Reads: api.Versions(e.config.Rules.Latest()), State: fmt.Sprintf("%x", digest[:16]),
-	}}, err
+	}}, nil
 }

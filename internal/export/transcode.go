@@ -21,21 +21,24 @@ import (
 // Records pass between msgpack and JSON without going through Go structs, so an export keeps
 // absent, empty and zero apart, and keeps fields that this release does not know.
 
-// Line gives a record as a line of an export, without the line break.
-func Line(dst []byte, position uint64, record []byte) ([]byte, error) {
+// Line gives a record as a line of an export, without the line break. The record must have come
+// through [events.Canonical], because the library trusts the lengths that it reads.
+func Line(dst []byte, position uint64, canonical []byte) ([]byte, error) {
 	var envelope struct {
-		At   events.Time        `json:"at"`
-		Data msgpack.RawMessage `json:"data"`
-		Type string             `json:"type"`
+		At   events.Time        `msgpack:"at"`
+		Data msgpack.RawMessage `msgpack:"data"`
+		Type string             `msgpack:"type"`
 	}
-	if err := events.Unmarshal(record, &envelope); err != nil {
-		return nil, err
+	decoder := msgpack.GetDecoder()
+	defer msgpack.PutDecoder(decoder)
+	decoder.Reset(bytes.NewReader(canonical))
+	decoder.DisallowUnknownFields(true)
+	if err := decoder.Decode(&envelope); err != nil {
+		return nil, fmt.Errorf("%w: %w", events.ErrMalformed, err)
 	}
 	dst = strconv.AppendUint(append(dst, `{"position":`...), position, 10)
 	dst = appendString(append(dst, `,"type":`...), envelope.Type)
 	dst = appendString(append(dst, `,"at":`...), envelope.At.String())
-	decoder := msgpack.GetDecoder()
-	defer msgpack.PutDecoder(decoder)
 	decoder.Reset(bytes.NewReader(envelope.Data))
 	dst, err := appendJSON(append(dst, `,"data":`...), decoder, "")
 	return append(dst, '}'), err

@@ -67,11 +67,7 @@ func WriteBase(dir home.Home, head *reducer.Head) error {
 	if err != nil {
 		return err
 	}
-	encoded, err := head.Encode()
-	if err != nil {
-		return err
-	}
-	return home.WriteFile(dir.Base(), append(Cut{head.Journal, head.Sequence, head.Position, chain}.encode(), encoded...))
+	return home.WriteFile(dir.Base(), append(Cut{head.Journal, head.Sequence, head.Position, chain}.encode(), head.Encode()...))
 }
 
 // Trim drops the messages up to the base from the store. An empty store then goes on from there.

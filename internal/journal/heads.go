@@ -48,12 +48,9 @@ func (f HeadFile) Read() (*reducer.Head, error) {
 
 // WriteHead stores a head and drops the old ones.
 func WriteHead(dir home.Home, head *reducer.Head) error {
-	data, err := head.Encode()
+	err := os.MkdirAll(dir.Heads(), 0o700)
 	if err == nil {
-		err = os.MkdirAll(dir.Heads(), 0o700)
-	}
-	if err == nil {
-		err = home.WriteFile(filepath.Join(dir.Heads(), fmt.Sprintf("%020d.head", head.Position)), data)
+		err = home.WriteFile(filepath.Join(dir.Heads(), fmt.Sprintf("%020d.head", head.Position)), head.Encode())
 	}
 	if err != nil {
 		return fmt.Errorf("write a head: %w", err)

@@ -32,13 +32,13 @@ func (n *Node) Seal(ctx context.Context, client Client, request journal.SealRequ
 	if !request.Head {
 		return sealed, nil
 	}
-	head, err := snapshot.Head().Encode()
+	head := snapshot.Head().Encode()
 	// The first part is a blank of a page's size, so that the whole head waits under a cursor.
 	parts := slices.AppendSeq([][]byte{nil}, slices.Chunk(head, pageBytes))
 	sealed.Head = firstPage(n, client, parts, func(*[]byte) int { return pageBytes }, func(page [][]byte, next string) journal.HeadPart {
 		return journal.HeadPart{Data: page[0], Next: next}
 	}).Next
-	return sealed, err
+	return sealed, nil
 }
 
 // Head gives the next part of the head that [Node.Seal] took.
