@@ -34,7 +34,7 @@ func appendCanonical(dst, data []byte) (_ []byte, err error) {
 		if t.kind == mapToken {
 			key, rest, _ = next(rest)
 		}
-		value, rest = split(rest)
+		value, rest, _ = split(rest)
 		members = append(members, member{key.text, value})
 	}
 	if t.kind == mapToken {

@@ -94,7 +94,7 @@ func openEnvelope(canonical []byte) (at Time, name, body []byte, err error) {
 		var key token
 		var value []byte
 		key, rest, _ = next(rest)
-		value, rest = split(rest)
+		value, rest, _ = split(rest)
 		switch t, _, _ := next(value); {
 		case string(key.text) == "at" && t.kind == integerToken:
 			at = Time(t.n)

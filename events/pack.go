@@ -12,14 +12,14 @@ func Pack(records [][]byte) []byte {
 	return bytes.Join(append([][]byte{header}, records...), nil)
 }
 
-// Unpack splits a journal message into its encoded records.
+// Unpack splits a journal message into its encoded records, which it does not check.
 func Unpack(pack []byte) ([][]byte, error) {
 	t, rest, err := next(pack)
-	var records [][]byte
+	records := make([][]byte, 0, min(max(t.n, 0), 256))
 	for i := int64(0); err == nil && t.kind == arrayToken && i < t.n; i++ {
-		record := rest
-		rest, _, err = walk(record, 0)
-		records = append(records, record[:len(record)-len(rest)])
+		var record []byte
+		record, rest, err = split(rest)
+		records = append(records, record)
 	}
 	if err == nil && (t.kind != arrayToken || len(rest) > 0) {
 		err = errors.New("a pack must be one array")

@@ -2,6 +2,7 @@ package events
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"unicode/utf8"
@@ -92,8 +93,12 @@ func nextWide(code byte, data []byte) (t token, rest []byte, err error) {
 	if len(data) < width {
 		return t, nil, errCut
 	}
-	for _, b := range data[:width] {
-		t.n = t.n<<8 | int64(b)
+	if width == 8 {
+		t.n = int64(binary.BigEndian.Uint64(data))
+	} else {
+		for _, b := range data[:width] {
+			t.n = t.n<<8 | int64(b)
+		}
 	}
 	if signed {
 		t.n = t.n << (64 - 8*width) >> (64 - 8*width)
@@ -108,9 +113,6 @@ func nextWide(code byte, data []byte) (t token, rest []byte, err error) {
 
 // walk checks the value at the start of data, and reports whether it is in canonical form.
 func walk(data []byte, depth int) (rest []byte, canonical bool, err error) {
-	if _, rest, ok := shortASCII(data); ok {
-		return rest, true, nil
-	}
 	t, rest, err := next(data)
 	switch {
 	case err != nil:
@@ -126,11 +128,9 @@ func walk(data []byte, depth int) (rest []byte, canonical bool, err error) {
 	var previous []byte
 	for i := range t.n {
 		if t.kind == mapToken {
-			key, after, shortest := shortASCII(rest)
-			if !shortest {
-				if key, after, shortest, err = anyKey(rest); err != nil {
-					return nil, false, err
-				}
+			key, after, shortest, err := nextKey(rest)
+			if err != nil {
+				return nil, false, err
 			}
 			canonical = canonical && shortest && (i == 0 || bytes.Compare(previous, key) < 0)
 			previous, rest = key, after
@@ -144,20 +144,7 @@ func walk(data []byte, depth int) (rest []byte, canonical bool, err error) {
 	return rest, canonical, nil
 }
 
-// shortASCII reads what nearly every key and most values are, without the cost of [next].
-func shortASCII(data []byte) (text, rest []byte, ok bool) {
-	if len(data) == 0 || !msgpcode.IsFixedString(data[0]) || int(data[0]&msgpcode.FixedStrMask) >= len(data) {
-		return nil, nil, false
-	}
-	end := 1 + data[0]&msgpcode.FixedStrMask
-	var bits byte
-	for _, b := range data[1:end] {
-		bits |= b
-	}
-	return data[1:end], data[end:], bits < utf8.RuneSelf
-}
-
-func anyKey(data []byte) (key, rest []byte, shortest bool, err error) {
+func nextKey(data []byte) (key, rest []byte, shortest bool, err error) {
 	t, rest, err := next(data)
 	if err == nil && (t.kind != stringToken || !utf8.Valid(t.text)) {
 		err = errors.New("a key is not a UTF-8 string")
@@ -177,17 +164,19 @@ func check(data []byte) (canonical bool, err error) {
 	return canonical, nil
 }
 
-// split cuts the first value off data, which has been checked.
-func split(data []byte) (value, rest []byte) {
-	rest = data
+// split cuts the first value off data. It looks at lengths only.
+func split(data []byte) (value, rest []byte, err error) {
+	at := 0
 	for open := int64(1); open > 0; open-- {
-		if msgpcode.IsFixedString(rest[0]) {
-			rest = rest[1+rest[0]&msgpcode.FixedStrMask:]
+		if at < len(data) && msgpcode.IsFixedString(data[at]) {
+			at += 1 + int(data[at]&msgpcode.FixedStrMask)
 			continue
 		}
-		var t token
-		t, rest, _ = next(rest)
-		switch t.kind {
+		t, rest, err := next(data[min(at, len(data)):])
+		if err != nil {
+			return nil, nil, err
+		}
+		switch at = len(data) - len(rest); t.kind {
 		case arrayToken:
 			open += t.n
 		case mapToken:
@@ -195,5 +184,8 @@ func split(data []byte) (value, rest []byte) {
 		default:
 		}
 	}
-	return data[:len(data)-len(rest)], rest
+	if at > len(data) {
+		return nil, nil, errCut
+	}
+	return data[:at], data[at:], nil
 }

@@ -112,8 +112,14 @@ func (r *reader) header(kind tokenKind) (int64, error) {
 	return t.n, nil
 }
 
-func (r *reader) string() (string, error) {
-	n, err := r.header(stringToken)
+func (r *reader) string() (_ string, err error) {
+	var n int64
+	if rest := r.data[r.at:]; len(rest) > int(msgpcode.FixedStrMask)+1 && msgpcode.IsFixedString(rest[0]) {
+		n = int64(rest[0] & msgpcode.FixedStrMask) // most values are short strings
+		r.at += 1 + int(n)
+	} else {
+		n, err = r.header(stringToken)
+	}
 	start := r.at - int(n)
 	switch {
 	case err != nil:

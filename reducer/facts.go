@@ -25,7 +25,17 @@ type Facts struct {
 	values map[string]string
 	used   int
 	err    error
+	// long is the last long text that was digested, or the one that the row had before.
+	long hashedText
 }
+
+// hashedText spares hashing a long text again when another field of its row changes.
+type hashedText struct {
+	text string
+	hash uint64
+}
+
+const longTextBytes = 512
 
 type factsMode uint8
 
@@ -43,8 +53,13 @@ func (f *Facts) String(name string, field *string) {
 	case *field == "":
 	case f.mode == saving:
 		f.values[name] = *field
-	default:
+	case len(*field) < longTextBytes:
 		f.sum += mix(name, xxhash.Sum64String(*field))
+	default:
+		if *field != f.long.text {
+			f.long = hashedText{*field, xxhash.Sum64String(*field)}
+		}
+		f.sum += mix(name, f.long.hash)
 	}
 }
 
@@ -97,22 +112,32 @@ func (f *Facts) take(name string) string {
 // mix binds a value's hash to its name, with the finaliser of SplitMix64. A row's digest is the
 // sum of these terms, which is why the order of declaration does not matter.
 func mix(name string, value uint64) uint64 {
-	x := value ^ xxhash.Sum64String(name)*0x9e3779b97f4a7c15
+	hash := hashOfNothing
+	if name != "" {
+		hash = xxhash.Sum64String(name)
+	}
+	x := value ^ hash*0x9e3779b97f4a7c15
 	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
 	x = (x ^ x>>27) * 0x94d049bb133111eb
 	return x ^ x>>31
 }
 
+// hashOfNothing is needed for more than half of the terms in a checkpoint's sum.
+var hashOfNothing = xxhash.Sum64String("")
+
 // shorten keeps 48 bits, and keeps zero free to mean a removed entity.
 func shorten(sum uint64) int64 { return max(int64(sum>>16), 1) }
 
-func (f *Facts) digest(row Row) int64 {
-	if row == nil {
-		return 0
-	}
-	*f = Facts{}
+// summary is what a table keeps of a row's facts.
+type summary struct {
+	digest int64
+	long   hashedText
+}
+
+func (f *Facts) summarise(row Row, before summary) summary {
+	*f = Facts{long: before.long}
 	row.Facts(f)
-	return shorten(f.sum)
+	return summary{shorten(f.sum), f.long}
 }
 
 // FactsOf lists the facts of a row that are present. A nil row gives nil.

@@ -1,7 +1,6 @@
 package reducer
 
 import (
-	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -13,7 +12,7 @@ import (
 // Store is the set of tables that make up one state.
 type Store struct {
 	tables []table // by name
-	writes []Change
+	writes []write
 	facts  Facts
 }
 
@@ -47,25 +46,32 @@ func (s *Store) add(t table) {
 	slices.SortFunc(s.tables, func(a, b table) int { return strings.Compare(a.tableName(), b.tableName()) })
 }
 
-func (s *Store) note(c Change) { s.writes = append(s.writes, c) }
+// write is a change that has not been settled, with the digest of its Before.
+type write struct {
+	Change
+	was int64
+}
 
 func compareChanges(a, b Change) int {
-	return cmp.Or(strings.Compare(a.Table, b.Table), strings.Compare(a.Key, b.Key))
+	if a.Table != b.Table {
+		return strings.Compare(a.Table, b.Table)
+	}
+	return strings.Compare(a.Key, b.Key)
 }
 
 // settle appends the net effect of the writes since it last ran. Evidence must not depend on how
 // a rule is written, so repeated writes count once and a write that changes no fact not at all.
 func (s *Store) settle(changes []Change) []Change {
-	slices.SortStableFunc(s.writes, compareChanges)
+	slices.SortStableFunc(s.writes, func(a, b write) int { return compareChanges(a.Change, b.Change) })
 	changes = slices.Grow(changes, len(s.writes))
 	for i := 0; i < len(s.writes); i++ {
 		net := s.writes[i]
-		for i+1 < len(s.writes) && compareChanges(net, s.writes[i+1]) == 0 {
+		for i+1 < len(s.writes) && compareChanges(net.Change, s.writes[i+1].Change) == 0 {
 			i++
-			net.After = s.writes[i].After
+			net.After, net.Digest = s.writes[i].After, s.writes[i].Digest
 		}
-		if net.Digest = s.facts.digest(net.After); net.Digest != s.facts.digest(net.Before) {
-			changes = append(changes, net)
+		if net.Digest != net.was {
+			changes = append(changes, net.Change)
 		}
 	}
 	clear(s.writes)

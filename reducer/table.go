@@ -11,9 +11,23 @@ import (
 type Table[V any] struct {
 	name    string
 	store   *Store
-	rows    *btree.Map[string, *V]
+	rows    *btree.Map[string, *cell[V]]
 	indexes []*Index[V]
 	asRow   func(*V) Row
+}
+
+// cell is a stored row. It is never changed, so forks can share it.
+type cell[V any] struct {
+	row V
+	summary
+}
+
+// open gives the row and its digest, or nil and 0 where there is none.
+func (c *cell[V]) open() (*V, int64) {
+	if c == nil {
+		return nil, 0
+	}
+	return &c.row, c.digest
 }
 
 // NewTable declares a table in store. Its name is stored in evidence and heads.
@@ -21,7 +35,7 @@ func NewTable[V any, P interface {
 	*V
 	Row
 }](store *Store, name string) *Table[V] {
-	t := &Table[V]{name: name, store: store, rows: new(btree.Map[string, *V])}
+	t := &Table[V]{name: name, store: store, rows: new(btree.Map[string, *cell[V]])}
 	t.asRow = func(v *V) Row {
 		if v == nil {
 			return nil
@@ -35,15 +49,20 @@ func NewTable[V any, P interface {
 // Get returns a copy of the row under key.
 func (t *Table[V]) Get(key string) (row V, found bool) {
 	if stored, found := t.rows.Get(key); found {
-		return *stored, true
+		return stored.row, true
 	}
 	return row, false
 }
 
 // Put stores row under key.
 func (t *Table[V]) Put(key string, row V) {
-	before, _ := t.rows.Set(key, &row)
-	t.changed(key, before, &row)
+	after := &cell[V]{row: row}
+	before, replaced := t.rows.Set(key, after)
+	if replaced {
+		after.summary = before.summary
+	}
+	after.summary = t.store.facts.summarise(t.asRow(&after.row), after.summary)
+	t.changed(key, before, after)
 }
 
 // Delete removes the row under key, if there is one.
@@ -53,11 +72,13 @@ func (t *Table[V]) Delete(key string) {
 	}
 }
 
-func (t *Table[V]) changed(key string, before, after *V) {
+func (t *Table[V]) changed(key string, from, to *cell[V]) {
+	before, was := from.open()
+	after, digest := to.open()
 	for _, index := range t.indexes {
 		index.update(key, before, after)
 	}
-	t.store.note(Change{Table: t.name, Key: key, Before: t.asRow(before), After: t.asRow(after)})
+	t.store.writes = append(t.store.writes, write{Change{t.name, key, t.asRow(before), t.asRow(after), digest}, was})
 }
 
 // Len counts the rows.
@@ -67,8 +88,8 @@ func (t *Table[V]) Len() int { return t.rows.Len() }
 // written to meanwhile.
 func (t *Table[V]) Prefixed(prefix string) iter.Seq2[string, V] {
 	return func(yield func(string, V) bool) {
-		t.rows.Ascend(prefix, func(key string, row *V) bool {
-			return strings.HasPrefix(key, prefix) && yield(key, *row)
+		t.rows.Ascend(prefix, func(key string, stored *cell[V]) bool {
+			return strings.HasPrefix(key, prefix) && yield(key, stored.row)
 		})
 	}
 }
@@ -87,17 +108,19 @@ func (t *Table[V]) DeletePrefixed(prefix string) {
 func (t *Table[V]) tableName() string { return t.name }
 
 func (t *Table[V]) each(yield func(string, Row) bool) {
-	t.rows.Scan(func(key string, row *V) bool { return yield(key, t.asRow(row)) })
+	t.rows.Scan(func(key string, stored *cell[V]) bool { return yield(key, t.asRow(&stored.row)) })
 }
 
 func (t *Table[V]) restore(key string, facts map[string]string) error {
-	row := new(V)
-	if err := restore(t.asRow(row), facts); err != nil {
+	restored := new(cell[V])
+	if err := restore(t.asRow(&restored.row), facts); err != nil {
 		return err
 	}
-	before, _ := t.rows.Load(key, row)
+	restored.summary = t.store.facts.summarise(t.asRow(&restored.row), summary{})
+	replaced, _ := t.rows.Load(key, restored)
+	before, _ := replaced.open()
 	for _, index := range t.indexes {
-		index.update(key, before, row)
+		index.update(key, before, &restored.row)
 	}
 	return nil
 }

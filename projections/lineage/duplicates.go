@@ -3,7 +3,6 @@ package lineage
 import (
 	"encoding/base64"
 	"encoding/binary"
-	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -57,16 +56,23 @@ type bucket struct{ Marks string }
 
 func (b *bucket) Facts(f *reducer.Facts) { f.String("marks", &b.Marks) }
 
-func mark(parts ...string) string {
-	var sum [8]byte
-	binary.BigEndian.PutUint64(sum[:], xxhash.Sum64String(strings.Join(parts, "\x00")))
-	return base64.RawURLEncoding.EncodeToString(sum[:6])
+func mark(id string) string {
+	var sum, text [markLength]byte
+	binary.BigEndian.PutUint64(sum[:], xxhash.Sum64String(id))
+	base64.RawURLEncoding.Encode(text[:], sum[:6])
+	return string(text[:])
 }
 
 func holds(marks, m string) bool {
-	want := binary.LittleEndian.Uint64([]byte(m))
-	for all := []byte(marks); len(all) >= markLength; all = all[markLength:] {
-		if binary.LittleEndian.Uint64(all) == want {
+	want, all := binary.LittleEndian.Uint64([]byte(m)), []byte(marks)
+	at := func(i int) bool { return binary.LittleEndian.Uint64(all[i*markLength:]) == want }
+	for ; len(all) >= 4*markLength; all = all[4*markLength:] { // every hook searches a thousand marks
+		if at(0) || at(1) || at(2) || at(3) {
+			return true
+		}
+	}
+	for ; len(all) >= markLength; all = all[markLength:] {
+		if at(0) {
 			return true
 		}
 	}
@@ -105,7 +111,7 @@ func (t *Tree) repeats(h *events.Hook) (duplicate bool) {
 		return true
 	}
 	if h.Call != nil && h.Call.ID != "" {
-		duplicate = r.remember(mark(h.Event, h.Call.ID))
+		duplicate = r.remember(mark(pair(h.Event, h.Call.ID)))
 	}
 	gap := max(h.ObservedAt-r.HeardAt, r.HeardAt-h.ObservedAt)
 	if duplicate = duplicate || h.Digest != "" && h.Digest == r.Digest && gap <= echoWindow; !duplicate {
