@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/internal/pause"
 )
 
 // Watch yields changes in journal order, without a gap or a repeat, until ctx ends. It waits out
@@ -24,7 +25,7 @@ func (c *Client) Watch(ctx context.Context, request api.WatchRequest) iter.Seq2[
 			reply, err := ask[api.WatchReply](attempt, c, api.SubjectWatch, request)
 			cancel()
 			if api.CodeOf(err) == api.Unavailable && !c.conn.IsClosed() {
-				pause(ctx, 200*time.Millisecond)
+				pause.For(ctx, 200*time.Millisecond)
 				continue
 			} else if err != nil {
 				yield(api.Change{}, err)
@@ -42,10 +43,3 @@ func (c *Client) Watch(ctx context.Context, request api.WatchRequest) iter.Seq2[
 
 // watchWait is short, so that a request lost with a crashed node is soon made again.
 const watchWait = 2 * time.Second
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/internal/pause"
 )
 
 // replicaInterval is how often a node of a cluster looks at its replica. The store notices some
@@ -29,10 +30,8 @@ func (d *Daemon) watchReplica(ctx context.Context) {
 			d.engine.Fail(err)
 			return
 		}
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, replicaInterval) {
 			return
-		case <-time.After(replicaInterval):
 		}
 	}
 }

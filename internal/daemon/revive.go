@@ -3,6 +3,8 @@ package daemon
 import (
 	"context"
 	"time"
+
+	"github.com/lineage-node/lineage-node/internal/pause"
 )
 
 const (
@@ -29,12 +31,7 @@ func (d *Daemon) restartBroker(ctx context.Context, cause error) {
 	if !d.config.Cluster.Enabled() {
 		resume = d.engine.Suspend(cause)
 	}
-	for pause := firstRevival; ; pause = min(2*pause, lastRevival) {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pause):
-		}
+	for wait := firstRevival; pause.For(ctx, wait); wait = min(2*wait, lastRevival) {
 		if d.broker.Restart() == nil {
 			d.config.Log.Info("opened the store again", "after", cause)
 			resume()

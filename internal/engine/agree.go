@@ -10,6 +10,7 @@ import (
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/journal"
+	"github.com/lineage-node/lineage-node/internal/pause"
 	"github.com/lineage-node/lineage-node/migrations"
 	"github.com/lineage-node/lineage-node/projections"
 	"github.com/lineage-node/lineage-node/projections/lineage"
@@ -42,7 +43,7 @@ func (e *Engine) join(ctx, background context.Context) error {
 			}
 			e.cluster.OfferFirst(ctx, events.Pack([][]byte{genesis.Canonical}))
 		}
-		if e.Failure() != nil || !pause(ctx, 50*time.Millisecond) {
+		if e.Failure() != nil || !pause.For(ctx, 50*time.Millisecond) {
 			return cmp.Or(e.Failure(), ctx.Err())
 		}
 	}
@@ -66,7 +67,7 @@ func (e *Engine) rollCall(ctx context.Context) (common events.Versions, absent [
 }
 
 func (e *Engine) upgradeWhenAllCan(ctx context.Context) {
-	for announced := false; pause(ctx, probeInterval); announced = true {
+	for announced := false; pause.For(ctx, probeInterval); announced = true {
 		if len(e.pendingUpgrades()) == 0 {
 			return
 		} else if !announced {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/lineage-node/lineage-node/internal/journal"
+	"github.com/lineage-node/lineage-node/internal/pause"
 )
 
 const (
@@ -16,21 +17,16 @@ const (
 )
 
 func (e *Engine) keepHeads(ctx context.Context) {
-	for pause := time.Second; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pause):
-		}
+	for wait := time.Second; pause.For(ctx, wait); {
 		e.mu.RLock()
 		due := e.failure == nil && e.fold.Position-e.headPosition >= uint64(max(headInterval, e.fold.Len()))
 		e.mu.RUnlock()
-		if pause = time.Second; !due {
+		if wait = time.Second; !due {
 			continue
 		}
 		if err := e.writeHead(); err != nil {
 			e.config.Log.Warn("keep a head", "error", err)
-			pause = headRetry
+			wait = headRetry
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/internal/pause"
 )
 
 // probeInterval is how soon an outage is noticed without a write, and how soon its end is.
@@ -54,7 +55,7 @@ func unwritable(cause error) error {
 
 // probe keeps the outage up to date.
 func (e *Engine) probe(ctx context.Context) {
-	for pause(ctx, probeInterval) {
+	for pause.For(ctx, probeInterval) {
 		if !e.suspended.TryLock() {
 			continue
 		}
@@ -69,15 +70,5 @@ func (e *Engine) probe(ctx context.Context) {
 			e.noteOutage(err)
 		}
 		e.suspended.Unlock()
-	}
-}
-
-// pause reports false if ctx ends first.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/internal/home"
+	"github.com/lineage-node/lineage-node/internal/pause"
 )
 
 const (
@@ -69,16 +70,14 @@ func (j *Journal) Cluster() *Cluster { return j.cluster }
 
 // retry makes attempts until one succeeds or ctx ends.
 func retry(ctx context.Context, attempt func(context.Context) error) error {
-	for pause := retryPause; ; pause = min(2*pause, 8*retryPause) {
+	for wait := retryPause; ; wait = min(2*wait, 8*retryPause) {
 		bounded, cancel := context.WithTimeout(ctx, attemptTimeout)
 		err := attempt(bounded)
 		if cancel(); err == nil {
 			return nil
 		}
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, wait) {
 			return ErrNoQuorum
-		case <-time.After(pause):
 		}
 	}
 }

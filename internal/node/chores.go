@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/lineage-node/lineage-node/internal/pause"
 )
 
 // DoChores drains the spool and sweeps until ctx ends.
@@ -32,11 +34,8 @@ func (n *Node) every(ctx context.Context, interval time.Duration, name string, c
 		if err != nil && !failing && ctx.Err() == nil {
 			n.config.Log.Warn(name, "error", err)
 		}
-		failing = err != nil
-		select {
-		case <-ctx.Done():
+		if failing = err != nil; !pause.For(ctx, interval) {
 			return
-		case <-time.After(interval):
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/api/client"
 	"github.com/lineage-node/lineage-node/internal/journal"
+	"github.com/lineage-node/lineage-node/internal/pause"
 	"github.com/lineage-node/lineage-node/reducer"
 )
 
@@ -76,10 +77,8 @@ func (n *Node) Messages(ctx context.Context, visit func(journal.Message) error) 
 // Await returns once the node has records that have not been read, or ctx ends.
 func (n *Node) Await(ctx context.Context) error {
 	for n.next > n.sealed.Sequence {
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, 100*time.Millisecond) {
 			return ctx.Err()
-		case <-time.After(100 * time.Millisecond):
 		}
 		err := n.client.Request(ctx, api.SubjectSeal, journal.SealRequest{Peek: true}, &n.sealed)
 		if err != nil && api.CodeOf(err) != api.Unavailable { // a restart is waited out
