@@ -81,9 +81,14 @@ func (r *run) throughput() {
 	r.check(err)
 	_, err = js.CreateStream(ctx, jetstream.StreamConfig{Name: "PLAIN", Subjects: []string{"plain"}})
 	r.check(err)
-	f := interleave(5, "a second",
-		r.rate(plain.ClientURL(), "plain", r.project(clients)), r.rate(node.Daemon.Endpoint.NATSURL, api.SubjectHook+"claude", r.project(clients)))
+	_, err = r.connect("", nats.InProcessServer(plain)).Subscribe("nothing", func(m *nats.Msg) { _ = m.Respond([]byte("{}")) })
+	r.check(err)
+	f := interleave(7, "a second",
+		r.rate(plain.ClientURL(), "plain", r.project(clients)),
+		r.rate(node.Daemon.Endpoint.NATSURL, api.SubjectHook+"claude", r.project(clients)),
+		r.rate(plain.ClientURL(), "nothing", r.project(clients)))
 	r.add(row{What: "Folded, durable hooks from 64 clients", Measured: f[1], Against: "plain JetStream, SyncAlways", Baseline: f[0], AtLeast: 3})
+	r.add(row{What: "The same, answered without any work", Measured: f[2], Against: "plain JetStream, SyncAlways", Baseline: f[0]})
 }
 
 // cluster sends to each of the three nodes in turn, so two thirds of the requests meet a follower.

@@ -1,10 +1,12 @@
 package events
 
 import (
+	"bytes"
 	"maps"
 	"math"
 	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 )
@@ -14,8 +16,13 @@ import (
 // that holds itself. Marshal panics on any other.
 func Marshal(v any) []byte {
 	value := reflect.ValueOf(v)
-	return layoutOf(value.Type()).write(make([]byte, 0, 640), value)
+	room := scratch.Get().(*[64 << 10]byte) //nolint:errcheck // the pool holds nothing else
+	defer scratch.Put(room)
+	return bytes.Clone(layoutOf(value.Type()).write(room[:0], value))
 }
+
+// scratch is where a value is written before its size is known.
+var scratch = sync.Pool{New: func() any { return new([64 << 10]byte) }}
 
 func (l *layout) write(dst []byte, v reflect.Value) []byte {
 	switch l.kind {

@@ -18,9 +18,12 @@ import (
 type Chain [sha256.Size]byte
 
 // Next extends the chain by one record in canonical form.
-func (c Chain) Next(canonical []byte) Chain {
-	var room [1024]byte
-	return sha256.Sum256(append(append(room[:0], c[:]...), canonical...))
+func (c Chain) Next(canonical []byte) (next Chain) {
+	hash := sha256.New()
+	hash.Write(c[:])
+	hash.Write(canonical)
+	hash.Sum(next[:0])
+	return next
 }
 
 // Link is the part of the chain that evidence keeps for each record.

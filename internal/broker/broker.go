@@ -1,14 +1,13 @@
 // Package broker embeds the NATS server.
 //
 // The journal's stream lives in an account that only this process can enter. Each user has an
-// account of its own that imports the node's subjects and nothing else, so no client can reach
-// the stream, or another user's replies, by any subject or reply subject.
+// account of its own, which nothing leads out of, so no client can reach the stream, or another
+// user's replies, by any subject or reply subject.
 package broker
 
 import (
 	"crypto/rand"
 	"crypto/tls"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -41,7 +40,7 @@ type Config struct {
 type Broker struct {
 	config Config
 	server atomic.Pointer[server.Server]
-	// secret is the password of the node's own two connections. It is never written down.
+	// secret is the password of the node's own connections. It is never written down.
 	secret string
 	broken chan error
 }
@@ -89,12 +88,12 @@ func (b *Broker) start() error {
 
 func (b *Broker) options() (*server.Options, error) {
 	c := b.config
-	accounts, err := json.Marshal(accountsFor(c.Users, c.Cluster.Name, b.secret))
+	accounts, err := accountsFor(c.Users, c.Cluster.Name, b.secret)
 	if err != nil {
 		return nil, err
 	}
 	options := new(server.Options)
-	if err := options.ProcessConfigString(unescapeHTML(accounts)); err != nil {
+	if err := options.ProcessConfigString(accounts); err != nil {
 		return nil, err
 	}
 	options.JetStream, options.StoreDir, options.SyncAlways = true, c.StoreDir, true
@@ -139,16 +138,17 @@ func (b *Broker) JournalConn() (*nats.Conn, error) {
 	return b.Conn(User{Name: journalUser, Password: b.secret})
 }
 
-// ServiceConn connects to the account into which users' requests flow.
-func (b *Broker) ServiceConn() (*nats.Conn, error) {
-	return b.Conn(User{Name: serviceUser, Password: b.secret})
+// ServiceConn connects the node to a user's account. Whatever it receives there is that user's.
+func (b *Broker) ServiceConn(user User) (*nats.Conn, error) {
+	// Without an echo, a reply cannot come back as a request.
+	return b.Conn(User{Name: servicePrefix + user.Name, Password: b.secret}, nats.NoEcho())
 }
 
 // Conn connects a user without a socket.
-func (b *Broker) Conn(user User) (*nats.Conn, error) {
-	return nats.Connect("", nats.InProcessServer(b), nats.UserInfo(user.Name, user.Password),
+func (b *Broker) Conn(user User, options ...nats.Option) (*nats.Conn, error) {
+	return nats.Connect("", append(options, nats.InProcessServer(b), nats.UserInfo(user.Name, user.Password),
 		nats.MaxReconnects(-1), nats.ReconnectWait(50*time.Millisecond), nats.Timeout(30*time.Second),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { b.config.Log.Warn("nats client", "error", err) }))
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { b.config.Log.Warn("nats client", "error", err) }))...)
 }
 
 // Close stops the server and waits until the store is closed.

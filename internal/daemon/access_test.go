@@ -1,6 +1,7 @@
 package daemon_test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/micro"
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/api/client"
@@ -132,6 +134,31 @@ func TestNoClientReadsAnothersTraffic(t *testing.T) {
 			}
 		}
 	})
+}
+
+// Machines that share a user share its account.
+func TestNoClientTakesRequestsInTheNodesPlace(t *testing.T) {
+	n := nodetest.Start(t, daemon.Config{Access: team})
+	impostor := connectAs(t, n, "forwarder")
+	impostor.SetErrorHandler(func(*nats.Conn, *nats.Subscription, error) {})
+	taken := make(chan *nats.Msg, 100)
+	for _, subject := range []string{api.SubjectStatus, "lineage.*.status", ">"} {
+		_, plainErr := impostor.ChanSubscribe(subject, taken)
+		_, queueErr := impostor.ChanQueueSubscribe(subject, micro.DefaultQueueGroup, taken)
+		nodetest.Check(t, errors.Join(plainErr, queueErr, impostor.Flush()))
+	}
+	asker := client.New(connectAs(t, n, "forwarder"))
+	for range 10 {
+		ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
+		_, err := asker.Status(ctx)
+		cancel()
+		nodetest.Check(t, err)
+	}
+	for nodetest.Check(t, impostor.Flush()); len(taken) > 0; {
+		if m := <-taken; m.Subject == api.SubjectStatus {
+			t.Fatal("a client was given another's request")
+		}
+	}
 }
 
 func TestClaimedIdentityChangesNothing(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/lineage-node/lineage-node/internal/journal"
+	"github.com/lineage-node/lineage-node/internal/pause"
 	"github.com/lineage-node/lineage-node/projections"
 )
 
@@ -23,19 +24,18 @@ func (d *Daemon) startAudit(context.Context) error {
 	due := d.config.Now().Add(firstScrub)
 	d.inBackground(func(ctx context.Context) { d.scrubFrom(ctx, due) })
 	d.inBackground(d.followBase)
-	d.inBackground(d.releaseWhenIdle)
 	return nil
 }
 
 // scrubFrom goes by the wall clock, since a timer stands still while a laptop sleeps.
 func (d *Daemon) scrubFrom(ctx context.Context, due time.Time) {
-	for pause(ctx, time.Second) {
+	for pause.For(ctx, time.Second) {
 		if left := due.Round(0).Sub(d.config.Now()); left > 0 && left <= scrubInterval {
 			continue
 		}
 		began := time.Now()
 		err := d.engine.Scrub(ctx, func() {
-			pause(ctx, min(scrubRest*time.Since(began), 5*time.Second))
+			pause.For(ctx, min(scrubRest*time.Since(began), 5*time.Second))
 			began = time.Now()
 		})
 		if due = d.config.Now().Add(scrubInterval); err != nil && ctx.Err() == nil {
@@ -48,7 +48,7 @@ func (d *Daemon) scrubFrom(ctx context.Context, due time.Time) {
 
 // followBase drops from the store what the archive command has moved into segments.
 func (d *Daemon) followBase(ctx context.Context) {
-	for trimmed, failing := uint64(0), false; pause(ctx, time.Second); {
+	for trimmed, failing := uint64(0), false; pause.For(ctx, time.Second); {
 		base, own := journal.Base(d.config.Home), false
 		d.engine.View(func(f *projections.Fold) { own = base.Journal == f.Journal && base.Position <= f.Position })
 		if !own || base.Sequence == trimmed {
@@ -61,15 +61,5 @@ func (d *Daemon) followBase(ctx context.Context) {
 			d.config.Log.Warn("trim the store", "error", err)
 		}
 		failing = err != nil
-	}
-}
-
-// pause reports whether the time passed before ctx ended.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }

@@ -61,7 +61,8 @@ func Start(ctx context.Context, config Config) (*Daemon, error) {
 	}
 	d := &Daemon{config: config, machine: home.Machine(), Endpoint: home.Endpoint{PID: os.Getpid()}}
 	steps := []func(context.Context) error{
-		d.lockHome, d.startBroker, d.checkReplica, d.openJournal, d.mountPlugins, d.startWeb, d.startService, d.announce, d.startAudit,
+		d.lockHome, d.startBroker, d.checkReplica, d.openJournal, d.mountPlugins, d.startWeb, d.startService, d.announce,
+		d.startAudit, d.tendMemory,
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
@@ -128,7 +129,7 @@ func (d *Daemon) startBroker(context.Context) error {
 		return err
 	}
 	d.broker, err = broker.Start(broker.Config{
-		StoreDir: d.config.Home.Store(), Listen: listen, Users: append([]broker.User{d.local}, d.config.Users...),
+		StoreDir: d.config.Home.Store(), Listen: listen, Users: d.users(),
 		TLS: security, Cluster: d.config.Cluster, Log: d.config.Log,
 	})
 	if err != nil {
@@ -139,6 +140,8 @@ func (d *Daemon) startBroker(context.Context) error {
 	d.Endpoint.NATSURL = address.String()
 	return nil
 }
+
+func (d *Daemon) users() []broker.User { return append([]broker.User{d.local}, d.config.Users...) }
 
 func (d *Daemon) openJournal(ctx context.Context) error {
 	conn, err := d.broker.JournalConn()
@@ -176,12 +179,9 @@ func (d *Daemon) startService(ctx context.Context) error {
 	if err := d.node.DrainSpool(ctx); err != nil {
 		d.config.Log.Warn("drain the spool", "error", err)
 	}
-	conn, err := d.broker.ServiceConn()
-	if err != nil {
-		return err
-	}
-	d.onClose(conn.Close)
-	running, err := service.Start(service.Config{Conn: conn, Node: d.node, Machine: d.machine, Log: d.config.Log, Answered: d.answered})
+	running, err := service.Start(service.Config{
+		Users: d.users(), Connect: d.broker.ServiceConn, Node: d.node, Machine: d.machine, Log: d.config.Log, Answered: d.answered,
+	})
 	if err != nil {
 		return err
 	}

@@ -4,11 +4,16 @@ import (
 	"sync"
 	"time"
 
+	"github.com/lineage-node/lineage-node/internal/jsonscan"
 	"github.com/lineage-node/lineage-node/internal/worktree"
 )
 
-// freshness is how long a [RecentDisk] trusts what it has read.
-const freshness = 100 * time.Millisecond
+// How long a [RecentDisk] trusts what it has read. A branch or a link may change at any time, but
+// what a host has once written about an agent's origin stays true.
+const (
+	pathFreshness = 100 * time.Millisecond
+	fileFreshness = 5 * time.Second
+)
 
 // RecentDisk is [LocalDisk] for a node, whose hooks ask about the same few files again and again.
 // It remembers only what it has found, so evidence that has just been written is never missed.
@@ -21,19 +26,22 @@ type RecentDisk struct {
 
 // Read implements [Disk].
 func (d *RecentDisk) Read(name string) []byte {
-	data, _ := d.files.get(name, func() ([]byte, bool) { data := d.LocalDisk.Read(name); return data, len(data) > 0 })
+	data, _ := d.files.get(name, fileFreshness, func() ([]byte, bool) {
+		data := d.LocalDisk.Read(name)
+		return data, new(jsonscan.Framer).End(jsonscan.Trim(data)) > 0 // else the host is still writing it
+	})
 	return data
 }
 
 // Real implements [Disk].
 func (d *RecentDisk) Real(name string) string {
-	resolved, _ := d.paths.get(name, func() (string, bool) { return d.LocalDisk.Real(name), true })
+	resolved, _ := d.paths.get(name, pathFreshness, func() (string, bool) { return d.LocalDisk.Real(name), true })
 	return resolved
 }
 
 // Worktree implements [Disk]. All callers must be on one machine.
 func (d *RecentDisk) Worktree(folder, machine string) (worktree.Worktree, bool) {
-	return d.worktrees.get(folder, func() (worktree.Worktree, bool) { return d.LocalDisk.Worktree(folder, machine) })
+	return d.worktrees.get(folder, pathFreshness, func() (worktree.Worktree, bool) { return d.LocalDisk.Worktree(folder, machine) })
 }
 
 type memo[V any] struct {
@@ -42,7 +50,7 @@ type memo[V any] struct {
 	since  time.Time
 }
 
-func (m *memo[V]) get(key string, find func() (V, bool)) (V, bool) {
+func (m *memo[V]) get(key string, freshness time.Duration, find func() (V, bool)) (V, bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if time.Since(m.since) > freshness {

@@ -11,6 +11,7 @@ import (
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/api/plugin"
 	"github.com/lineage-node/lineage-node/events"
+	"github.com/lineage-node/lineage-node/internal/workers"
 )
 
 const (
@@ -58,18 +59,23 @@ func (n *Node) runRoutes(ctx context.Context, h *events.Hook, lineage api.Observ
 		writes *deferring
 		done   chan error
 	}
-	ctx, cancel := context.WithTimeout(ctx, api.RouteDeadline)
-	defer cancel()
 	var runs []run
 	for _, m := range n.plugins {
-		if !m.Handles(h) || m.suspended() {
-			continue
+		if m.Handles(h) && !m.suspended() {
+			runs = append(runs, run{m, &deferring{backend: m.backend}, make(chan error, 1)})
 		}
-		r := run{m, &deferring{backend: m.backend}, make(chan error, 1)}
-		opening := plugin.Opening{Deferred: r.writes}
-		opening.Surface, opening.StartedAt, opening.Lineage = plugin.SurfaceEvent, n.engine.Now().UTC(), lineage
-		runs = append(runs, r)
-		go func() { r.done <- m.Route(ctx, opening, h) }()
+	}
+	if len(runs) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, api.RouteDeadline)
+	defer cancel()
+	for _, r := range runs {
+		workers.Go(func() {
+			opening := plugin.Opening{Deferred: r.writes}
+			opening.Surface, opening.StartedAt, opening.Lineage = plugin.SurfaceEvent, n.engine.Now().UTC(), lineage
+			r.done <- r.Route(ctx, opening, h)
+		})
 	}
 	for _, r := range runs {
 		err := await(ctx, r.done)

@@ -4,7 +4,9 @@ import (
 	"time"
 
 	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/internal/broker"
 	"github.com/lineage-node/lineage-node/internal/node"
+	"github.com/lineage-node/lineage-node/internal/pause"
 )
 
 // broadcast is a watcher like any other, which publishes what it hears.
@@ -13,21 +15,25 @@ func (s *Service) broadcast(after uint64) {
 	for s.closing.Err() == nil {
 		reply, err := s.Node.Watch(s.closing, node.Client{}, request)
 		if err != nil {
-			select {
-			case <-s.closing.Done():
-			case <-time.After(time.Second):
-			}
+			pause.For(s.closing, time.Second)
 			continue
 		}
 		for _, change := range reply.Changes {
-			subject := api.SubjectTreeChanges
-			if change.Notice != nil {
-				subject = api.SubjectNoticeChanges
-			}
-			if data, err := encode(change); err == nil {
-				_ = s.Conn.Publish(subject, data) // a subscriber that must not miss one uses the watch subject
-			}
+			s.announce(change)
 		}
 		request.After = &reply.Position
+	}
+}
+
+func (s *Service) announce(change api.Change) {
+	subject := api.SubjectTreeChanges
+	if change.Notice != nil {
+		subject = api.SubjectNoticeChanges
+	}
+	data, err := encode(change)
+	for _, d := range s.desks {
+		if err == nil && d.user.Role.Includes(broker.Plugin) {
+			_ = d.conn.Publish(subject, data) // a subscriber that must not miss one uses the watch subject
+		}
 	}
 }

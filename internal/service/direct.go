@@ -22,17 +22,15 @@ func (s *Service) ServeForwarder(conn net.Conn) {
 	began := time.Now()
 	_ = conn.SetDeadline(began.Add(hookTimeout))
 	inbox, request, err := readPublish(conn)
-	if err != nil || !s.enter(len(request)) {
+	if err != nil || s.reserve(s.hooks, len(request), true) != nil {
 		return // the forwarder spools whatever is not answered
 	}
-	defer s.leave(len(request))
+	defer s.release(s.hooks, len(request))
 	reply, err := s.guard(func() (any, error) { return forwardedAnswer(s.receiveForwarded(request), true) })
 	if text, ok := reply.(json.RawMessage); ok && err == nil {
 		_, _ = fmt.Fprintf(conn, "MSG %s 1 %d\r\n%s\r\n", inbox, len(text), text)
 	}
-	if s.Answered != nil {
-		s.Answered("forward", api.CodeOf(err), time.Since(began))
-	}
+	s.count("forward", err, began)
 }
 
 // readPublish passes over the lines before the forwarder's PUB.
@@ -54,26 +52,4 @@ func readPublish(conn io.Reader) (inbox string, request []byte, err error) {
 		_, err = io.ReadFull(lines, request)
 		return words[2], request[:size], err
 	}
-}
-
-// enter takes a hook's slot under the same bounds as a request over NATS.
-func (s *Service) enter(bytes int) bool {
-	s.open.RLock()
-	defer s.open.RUnlock()
-	if s.heldBytes.Add(int64(bytes)) <= maxHeldBytes && s.closing.Err() == nil {
-		select {
-		case s.hooks <- struct{}{}:
-			s.working.Add(1)
-			return true
-		default:
-		}
-	}
-	s.heldBytes.Add(-int64(bytes))
-	return false
-}
-
-func (s *Service) leave(bytes int) {
-	s.heldBytes.Add(-int64(bytes))
-	<-s.hooks
-	s.working.Done()
 }

@@ -14,24 +14,20 @@ import (
 )
 
 // rawHook takes a host's payload from any NATS client.
-func (s *Service) rawHook(r micro.Request) {
-	s.serve("hook", r, s.hooks, func(client node.Client) work {
-		id := r.Headers().Get(api.HeaderEventID)
-		if err := checkHeader(api.HeaderEventID, id); err != nil {
-			return func() (any, error) { return nil, err }
-		}
-		host := strings.TrimPrefix(r.Subject(), api.SubjectHook)
-		receipt := s.Node.Receive(s.Node.Reduce(client, host, cmp.Or(id, hosts.NewEventID()), r.Data()))
-		return func() (any, error) { return answer(receipt, r.Reply() != "") }
-	})
+func (s *Service) rawHook(client node.Client, r micro.Request) work {
+	id := r.Headers().Get(api.HeaderEventID)
+	if err := checkHeader(api.HeaderEventID, id); err != nil {
+		return refusal(err)
+	}
+	host := strings.TrimPrefix(r.Subject(), api.SubjectHook)
+	receipt := s.Node.Receive(s.Node.Reduce(client, host, cmp.Or(id, hosts.NewEventID()), r.Data()))
+	return func() (any, error) { return answer(receipt, r.Reply() != "") }
 }
 
 // forwardedHook takes a hook that lineage-hook has reduced, and replies with the answer alone.
-func (s *Service) forwardedHook(r micro.Request) {
-	s.serve("forward", r, s.hooks, func(node.Client) work {
-		receipt := s.receiveForwarded(r.Data())
-		return func() (any, error) { return forwardedAnswer(receipt, r.Reply() != "") }
-	})
+func (s *Service) forwardedHook(_ node.Client, r micro.Request) work {
+	receipt := s.receiveForwarded(r.Data())
+	return func() (any, error) { return forwardedAnswer(receipt, r.Reply() != "") }
 }
 
 func (s *Service) receiveForwarded(request []byte) *node.Receipt {

@@ -4,33 +4,27 @@ package service
 import (
 	"context"
 	"log/slog"
-	"sync"
-	"sync/atomic"
+	"runtime/debug"
 	"time"
 
 	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/micro"
 
 	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/internal/broker"
 	"github.com/lineage-node/lineage-node/internal/node"
 )
 
 const (
-	// maxHooks and maxQueries bound the requests being answered. They are counted apart, so that
-	// watchers and slow queries cannot crowd out a hook.
-	maxHooks   = 4096
-	maxQueries = 1024
-	// maxHeldBytes bounds the bodies of the requests being answered.
-	maxHeldBytes = 128 << 20
-
 	hookTimeout  = 10 * time.Second
 	queryTimeout = 5 * time.Minute
 )
 
 // Config is what a service needs.
 type Config struct {
-	Conn *nats.Conn
-	Node *node.Node
+	Users []broker.User
+	// Connect reaches the account in which a user makes its requests.
+	Connect func(broker.User) (*nats.Conn, error)
+	Node    *node.Node
 	// Machine is the node's own.
 	Machine string
 	Log     *slog.Logger
@@ -41,78 +35,57 @@ type Config struct {
 // Service is a running service.
 type Service struct {
 	Config
-	micro          micro.Service
-	hooks, queries chan struct{}
-	heldBytes      atomic.Int64
+	*capacity
+	desks []*desk
 	// closing ends the queries that wait. Hooks are left to finish.
 	closing context.Context
 	stop    context.CancelFunc
-	// open is held while a request is taken on, so that none begins once Close waits.
-	open    sync.RWMutex
-	working sync.WaitGroup
 }
 
 // Start subscribes to the node's subjects.
-func Start(config Config) (s *Service, err error) {
-	s = &Service{Config: config, hooks: make(chan struct{}, maxHooks), queries: make(chan struct{}, maxQueries)}
+func Start(config Config) (*Service, error) {
+	s := &Service{Config: config, capacity: newCapacity()}
 	s.closing, s.stop = context.WithCancel(context.Background())
-	s.micro, err = micro.AddService(config.Conn, micro.Config{
-		Name: "lineage", Version: "1.0.0", Description: "The lineage tree of coding agents, and notices between them",
-	})
-	if err != nil {
-		return nil, err
-	}
-	// micro would stop the whole service if one subscription fell behind.
-	config.Conn.SetErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { s.Log.Warn("requests were dropped", "error", err) })
-	for _, e := range s.endpoints() {
-		if err := s.micro.AddEndpoint(e.name, e.handler, micro.WithEndpointSubject(e.subject)); err != nil {
+	position := s.Node.Position()
+	for _, user := range config.Users {
+		if err := s.openDesk(user); err != nil {
+			s.Close()
 			return nil, err
 		}
 	}
-	position := s.Node.Position()
 	s.working.Go(func() { s.broadcast(position) })
-	return s, config.Conn.Flush()
-}
-
-type endpoint struct {
-	name, subject string
-	handler       micro.HandlerFunc
-}
-
-func (s *Service) endpoints() []endpoint {
-	n := s.Node
-	return []endpoint{
-		{"hook", api.SubjectHook + "*", s.rawHook},
-		{"forward", api.SubjectForward, s.forwardedHook},
-		operation(s, api.SubjectIngest, n.Ingest),
-		operation(s, api.SubjectStatus, n.Health),
-		operation(s, api.SubjectTree, n.Tree),
-		operation(s, api.SubjectLineage, n.Lineage),
-		operation(s, api.SubjectTrace, n.Trace),
-		operation(s, api.SubjectWatch, n.Watch),
-		operation(s, api.SubjectPublish, n.Publish),
-		operation(s, api.SubjectAdmit, n.Admit),
-		operation(s, api.SubjectInbox, n.Inbox),
-		operation(s, api.SubjectList, n.List),
-		operation(s, api.SubjectShow, n.Show),
-		operation(s, api.SubjectAck, n.Acknowledge),
-		operation(s, api.SubjectWithdraw, n.Withdraw),
-		operation(s, api.SubjectWhy, n.Why),
-		operation(s, api.SubjectPluginWrite, n.WritePlugin),
-		operation(s, api.SubjectPluginRead, n.ReadPlugin),
-		operation(s, api.SubjectSeal, n.Seal),
-		operation(s, api.SubjectHead, n.Head),
-		operation(s, api.SubjectPacks, n.Packs),
-		operation(s, api.SubjectCluster, n.Cluster),
-	}
+	return s, nil
 }
 
 // Close takes no more requests, and waits for the answers to those under way.
 func (s *Service) Close() {
-	_ = s.micro.Stop() // the connection closes next in any case
-	s.open.Lock()
+	for _, d := range s.desks {
+		_ = d.micro.Stop() // the connection closes next in any case
+	}
 	s.stop()
-	s.open.Unlock()
-	s.working.Wait()
-	_ = s.Conn.FlushTimeout(time.Second)
+	s.drain()
+	for _, d := range s.desks {
+		_ = d.conn.FlushTimeout(time.Second)
+		d.conn.Close()
+	}
+}
+
+// work is the part of a request that may take time.
+type work func() (reply any, err error)
+
+// guard keeps a fault in one request from ending the node for every agent.
+func (s *Service) guard(w work) (reply any, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.Log.Error("a request failed", "panic", cause, "stack", string(debug.Stack()))
+			err = api.Errorf(api.Unavailable, "the node failed on this request; its log has the details")
+		}
+	}()
+	return w()
+}
+
+func (s *Service) count(endpoint string, err error, began time.Time) {
+	if s.Answered != nil {
+		s.Answered(endpoint, api.CodeOf(err), time.Since(began))
+	}
 }
