@@ -5,9 +5,8 @@ const ClusterSize = 3
 
 // Cluster compares the state of a cluster's nodes at one position.
 type Cluster struct {
-	// Verdict is "match" if every node holds the same state, "diverged" if two differ, and
-	// "unverifiable" if one did not answer.
-	Verdict  string   `json:"verdict"`
+	// Verdict is [Unverifiable] if a node did not answer.
+	Verdict  Verdict  `json:"verdict"`
 	Position uint64   `json:"position"`
 	Nodes    []Member `json:"nodes"`
 }

@@ -52,17 +52,6 @@ type Hooks struct {
 	LastRejectedAt time.Time `json:"lastRejectedAt,omitzero"`
 }
 
-// Verification is the result of one verification of a journal.
-type Verification struct {
-	// Verdict is "match", "diverged" or "unverifiable".
-	Verdict string    `json:"verdict"`
-	At      time.Time `json:"at"`
-	Records uint64    `json:"records"`
-	// Position is the first that diverges, and Detail says what is wrong.
-	Position uint64 `json:"position,omitempty"`
-	Detail   string `json:"detail,omitempty"`
-}
-
 // PluginHealth says how a mounted plugin has fared since the node started.
 type PluginHealth struct {
 	Name string `json:"name"`

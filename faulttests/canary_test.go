@@ -10,7 +10,6 @@ import (
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/internal/nodetest"
-	"github.com/lineage-node/lineage-node/internal/verify"
 )
 
 // hasty stands before a node, and makes it one that replies before it appends: it holds its
@@ -91,7 +90,7 @@ func TestCheckerCatchesEachBrokenPromise(t *testing.T) {
 		{lost, func(_ *history, j *journaled) { clear(j.stored) }},
 		{lost, func(_ *history, j *journaled) { clear(j.attempts) }},
 		{lost, func(h *history, _ *journaled) { h.acks = []ackCall{{"never", "root0"}} }},
-		{unverified, func(_ *history, j *journaled) { j.report.Verdict = verify.Unverifiable }},
+		{unverified, func(_ *history, j *journaled) { j.report.Verdict = api.Unverifiable }},
 		{slowHook, func(h *history, _ *journaled) { h.hooks[i].took = time.Minute }},
 	}
 	for n, p := range plants {

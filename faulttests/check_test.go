@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/api/client"
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/home"
@@ -119,7 +120,7 @@ func (j *journaled) add(a reducer.Applied) {
 // check holds a finished history against a journal.
 func (h *history) check(j *journaled) violations {
 	found := violations{}
-	if j.report.Verdict != verify.Match {
+	if j.report.Verdict != api.Match {
 		found.add(unverified, "%s", j.report)
 	}
 	for _, hook := range h.hooks {

@@ -217,7 +217,7 @@ func TestADamagedHeadIsRebuilt(t *testing.T) {
 	for _, byRepair := range []bool{false, true} {
 		machine := machineWith(t, original)
 		edit(t, journal.Heads(machine.Home)[0].Path, flipBit)
-		if cause := ask[verify.Report](t, machine, 1, "verify").Divergence.Cause; cause != verify.DamagedHead {
+		if cause := ask[verify.Report](t, machine, 1, "verify").Divergence.Cause; cause != api.DamagedHead {
 			t.Fatalf("verify blames the %s", cause)
 		}
 		if byRepair {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/export"
 	"github.com/lineage-node/lineage-node/internal/verify"
@@ -107,7 +108,7 @@ func TestChangedReducersAreCaught(t *testing.T) {
 			fault.plant(&rules)
 			report := verified(t, frozen(t, fault.journal+".jsonl"), rules)
 			d, want := report.Divergence, fault.difference
-			if d == nil || d.Cause != verify.ChangedReducer || d.Position != fault.position || !strings.HasPrefix(d.Entity, fault.entity) ||
+			if d == nil || d.Cause != api.ChangedReducer || d.Position != fault.position || !strings.HasPrefix(d.Entity, fault.entity) ||
 				d.Field != want.Field || !strings.HasPrefix(d.Recorded, want.Recorded) || !strings.HasPrefix(d.Replayed, want.Replayed) {
 				t.Errorf("want a changed reducer at %d, on %s %+v; got %s", fault.position, fault.entity, want, report)
 			}
@@ -148,28 +149,28 @@ func TestAlteredExportsAreCaught(t *testing.T) {
 	for _, fault := range []struct {
 		name     string
 		alter    func([]string) []string
-		cause    verify.Cause // none for an export that is unverifiable
-		position uint64       // or then the line
+		cause    api.Cause // none for an export that is unverifiable
+		position uint64    // or then the line
 	}{
-		{"an edited admission", replace(35, `"conversation":"a"`, `"conversation":"b"`), verify.AlteredJournal, 35},
-		{"an edit that changes no outcome", replace(60, `"session":"r"`, `"session":"q"`), verify.AlteredJournal, 60},
-		{"an edited time", replace(11, `"at":"2026`, `"at":"2025`), verify.AlteredJournal, 11},
-		{"an absent field made empty", replace(19, `"principal"`, `"deniedIds":[],"principal"`), verify.AlteredJournal, 19},
-		{"an edited checkpoint", replace(12, `"d":`, `"d":1`), verify.AlteredJournal, 12},
-		{"an edited last checkpoint", replace(end-1, `"writer":"`, `"writer":"x`), verify.AlteredJournal, 61},
-		{"a dropped record", drop, verify.AlteredJournal, 35},
-		{"a dropped record, renumbered", func(l []string) []string { return renumbered(drop(l)) }, verify.AlteredJournal, 35},
-		{"a repeated record", repeat, verify.AlteredJournal, 36},
-		{"a repeated record, renumbered", func(l []string) []string { return renumbered(repeat(l)) }, verify.AlteredJournal, 36},
-		{"swapped records", swap, verify.AlteredJournal, 21},
-		{"swapped records, renumbered", func(l []string) []string { return renumbered(swap(l)) }, verify.AlteredJournal, 21},
-		{"a dropped tail", func(l []string) []string { return slices.Delete(l, 41, end) }, verify.AlteredJournal, 41},
-		{"an edited head", replace(end, `"state":"pending"`, `"state":"attempted"`), verify.DamagedHead, 61},
-		{"a head with an entity renamed", replace(end, `"key":"unplaced"`, `"key":"unplacee"`), verify.DamagedHead, 61},
+		{"an edited admission", replace(35, `"conversation":"a"`, `"conversation":"b"`), api.AlteredJournal, 35},
+		{"an edit that changes no outcome", replace(60, `"session":"r"`, `"session":"q"`), api.AlteredJournal, 60},
+		{"an edited time", replace(11, `"at":"2026`, `"at":"2025`), api.AlteredJournal, 11},
+		{"an absent field made empty", replace(19, `"principal"`, `"deniedIds":[],"principal"`), api.AlteredJournal, 19},
+		{"an edited checkpoint", replace(12, `"d":`, `"d":1`), api.AlteredJournal, 12},
+		{"an edited last checkpoint", replace(end-1, `"writer":"`, `"writer":"x`), api.AlteredJournal, 61},
+		{"a dropped record", drop, api.AlteredJournal, 35},
+		{"a dropped record, renumbered", func(l []string) []string { return renumbered(drop(l)) }, api.AlteredJournal, 35},
+		{"a repeated record", repeat, api.AlteredJournal, 36},
+		{"a repeated record, renumbered", func(l []string) []string { return renumbered(repeat(l)) }, api.AlteredJournal, 36},
+		{"swapped records", swap, api.AlteredJournal, 21},
+		{"swapped records, renumbered", func(l []string) []string { return renumbered(swap(l)) }, api.AlteredJournal, 21},
+		{"a dropped tail", func(l []string) []string { return slices.Delete(l, 41, end) }, api.AlteredJournal, 41},
+		{"an edited head", replace(end, `"state":"pending"`, `"state":"attempted"`), api.DamagedHead, 61},
+		{"a head with an entity renamed", replace(end, `"key":"unplaced"`, `"key":"unplacee"`), api.DamagedHead, 61},
 		{"a cut export", func(l []string) []string { return l[:30] }, "", 30},
 		{"an export cut within a line", func(l []string) []string { return append(l[:30], l[30][:50]) }, "", 31},
 		{"an empty export", func([]string) []string { return nil }, "", 1},
-		{"a head with no records behind it", func(l []string) []string { return []string{l[0], l[end]} }, verify.AlteredJournal, 1},
+		{"a head with no records behind it", func(l []string) []string { return []string{l[0], l[end]} }, api.AlteredJournal, 1},
 		{"two exports in one file", func(l []string) []string { return append(l, l...) }, "", end + 2},
 		{"a file that is no export", func([]string) []string { return []string{`{"host":"claude"}`} }, "", 1},
 		{"a newer export format", replace(0, `"format":1`, `"format":2`), "", 1},
@@ -181,7 +182,7 @@ func TestAlteredExportsAreCaught(t *testing.T) {
 			lines := strings.Split(strings.TrimSpace(frozen(t, "pre-axis.jsonl")), "\n")
 			report := verified(t, strings.Join(fault.alter(lines), "\n"), migrations.Rules())
 			switch d := report.Divergence; {
-			case fault.cause == "" && (report.Verdict != verify.Unverifiable || uint64(report.Line) != fault.position):
+			case fault.cause == "" && (report.Verdict != api.Unverifiable || uint64(report.Line) != fault.position):
 				t.Errorf("want unverifiable at line %d; got %s", fault.position, report)
 			case fault.cause != "" && (d == nil || d.Cause != fault.cause || d.Position != fault.position):
 				t.Errorf("want %s at %d; got %s", fault.cause, fault.position, report)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/export"
 	"github.com/lineage-node/lineage-node/internal/home"
@@ -146,7 +147,7 @@ func TestFrozenStoreOpensWhole(t *testing.T) {
 	nodetest.Check(t, err)
 	defer stopped.Close()
 	report, _ := verify.Run(t.Context(), source.OfHome(stopped), verify.Options{Rules: migrations.Rules()})
-	if report.Verdict != verify.Match || report.HeadAt != report.To || report.PreAxis != 3 || len(report.NotCompared) > 0 {
+	if report.Verdict != api.Match || report.HeadAt != report.To || report.PreAxis != 3 || len(report.NotCompared) > 0 {
 		t.Errorf("the frozen store gives %s", report)
 	}
 	checkStatement(t, "pre-axis", source.OfHome(stopped))

@@ -37,7 +37,7 @@ func folded(t *testing.T, name string, rules projections.Rules) *projections.Fol
 func mustMatch(t *testing.T, journal source.Source) verify.Report {
 	t.Helper()
 	report, _ := verify.Run(t.Context(), journal, verify.Options{Rules: migrations.Rules()})
-	if report.Verdict != verify.Match {
+	if report.Verdict != api.Match {
 		t.Fatalf("a false alarm: %s", report)
 	}
 	return report

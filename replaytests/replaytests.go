@@ -10,6 +10,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/internal/export"
 	"github.com/lineage-node/lineage-node/internal/verify"
 	"github.com/lineage-node/lineage-node/migrations"
@@ -45,7 +46,7 @@ func VerifyFile(t testing.TB, name string) {
 	if err != nil {
 		t.Fatalf("%s: %v", name, err)
 	}
-	if report, _ := verify.Run(t.Context(), journal, verify.Options{Rules: migrations.Rules()}); report.Verdict != verify.Match {
+	if report, _ := verify.Run(t.Context(), journal, verify.Options{Rules: migrations.Rules()}); report.Verdict != api.Match {
 		t.Errorf("%s: %s", name, report)
 	}
 }

@@ -11,9 +11,8 @@ import (
 
 // Verification is the result of replaying a plugin's state.
 type Verification struct {
-	// Verdict is "match", "diverged" or "unverifiable". Nothing compared is never a match.
-	Verdict   string `json:"verdict"`
-	Revisions uint64 `json:"revisions"`
+	Verdict   api.Verdict `json:"verdict"`
+	Revisions uint64      `json:"revisions"`
 	// Compared counts the writes and baselines that were held against the replay. A write has no
 	// evidence if another came between its trial and its append.
 	Compared    int `json:"compared"`
@@ -27,9 +26,9 @@ type Verification struct {
 func (v Verification) String() string {
 	counts := fmt.Sprintf("%d revisions replayed, %d compared, %d without evidence", v.Revisions, v.Compared, v.NotCompared)
 	if v.Detail == "" {
-		return v.Verdict + ": " + counts
+		return string(v.Verdict) + ": " + counts
 	}
-	return v.Verdict + ": " + api.OneLine(v.Detail) + "\n" + counts
+	return string(v.Verdict) + ": " + api.OneLine(v.Detail) + "\n" + counts
 }
 
 // Verify implements [AnyState].
@@ -47,20 +46,20 @@ func (s *State[S, E]) Verify(ctx context.Context, from Reader) (v Verification, 
 		agrees, err := r.check(write)
 		switch v.Revisions = r.revision; {
 		case err != nil:
-			v.Verdict, v.Revision, v.Detail = "unverifiable", write.Revision, err.Error()
+			v.Verdict, v.Revision, v.Detail = api.Unverifiable, write.Revision, err.Error()
 			return v, nil
 		case write.Digest == 0 && write.Kind != string(events.PluginBaseline):
 			v.NotCompared++
 		case agrees:
 			v.Compared++
 		default:
-			v.Verdict, v.Revision = "diverged", write.Revision
+			v.Verdict, v.Revision = api.Diverged, write.Revision
 			v.Detail = fmt.Sprintf("today's rules make something else of revision %d: %.200s", write.Revision, write.Body)
 			return v, nil
 		}
 	}
-	if v.Verdict = "match"; v.Compared == 0 {
-		v.Verdict, v.Detail = "unverifiable", "no write has evidence, so nothing was compared"
+	if v.Verdict = api.Match; v.Compared == 0 {
+		v.Verdict, v.Detail = api.Unverifiable, "no write has evidence, so nothing was compared"
 	}
 	return v, nil
 }

@@ -62,7 +62,7 @@ func Run(ctx context.Context, dir home.Home, from source.Stored, rules projectio
 		return result, api.Errorf(api.Corrupt, "nothing was archived: the journal diverges at position %d (%s): %s", d.Position, d.Cause, d.Detail)
 	case c.full && c.fold.Position == start || from.Outline().Expected == start:
 		return result, nil
-	case report.Verdict != verify.Match:
+	case report.Verdict != api.Match:
 		return result, api.Errorf(api.Unavailable, "nothing was archived: %s", report.Reason)
 	}
 	result.Records, result.From, result.To = c.fold.Position-start, start+1, c.fold.Position

@@ -8,7 +8,6 @@ import (
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/api/client"
-	"github.com/lineage-node/lineage-node/internal/verify"
 	"github.com/lineage-node/lineage-node/internal/words"
 )
 
@@ -30,18 +29,18 @@ func (a *app) compareNodes(ctx context.Context, node *client.Client, _ []string)
 		return err
 	}
 	a.print(report, func() { a.printCluster(report) })
-	return exitCode(verify.Verdict(report.Verdict).ExitCode())
+	return exitCode(report.Verdict.ExitCode())
 }
 
 func (a *app) printCluster(report api.Cluster) {
 	position := words.Number(report.Position)
-	switch verify.Verdict(report.Verdict) {
-	case verify.Match:
-		a.printf("%s: every node holds the same state at position %s\n", a.paint(green, report.Verdict), position)
-	case verify.Diverged:
-		a.printf("%s: the nodes differ at position %s; run lineage-node verify on each\n", a.paint(red, report.Verdict), position)
+	switch report.Verdict {
+	case api.Match:
+		a.printf("%s: every node holds the same state at position %s\n", a.paint(green, string(report.Verdict)), position)
+	case api.Diverged:
+		a.printf("%s: the nodes differ at position %s; run lineage-node verify on each\n", a.paint(red, string(report.Verdict)), position)
 	default:
-		a.printf("%s: not every node could be compared at position %s\n", a.paint(yellow, report.Verdict), position)
+		a.printf("%s: not every node could be compared at position %s\n", a.paint(yellow, string(report.Verdict)), position)
 	}
 	a.table(func(row func(...string)) {
 		for _, n := range report.Nodes {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -65,10 +66,8 @@ func (a *app) preview(ctx context.Context, args []string) (migrations.Findings, 
 		bar.at(position)
 		return preview.Add(entry)
 	})
-	if errors.Is(err, events.ErrUnknown) {
-		return migrations.Findings{}, api.Errorf(api.Unavailable, "%v; a newer lineage-node wrote this journal, so upgrade this one", err)
-	} else if err != nil {
-		return migrations.Findings{}, err
+	if err != nil {
+		return migrations.Findings{}, cmp.Or(journal.TooNew(err), err)
 	}
 	return preview.Findings()
 }

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/internal/restore"
-	"github.com/lineage-node/lineage-node/internal/verify"
 	"github.com/lineage-node/lineage-node/internal/words"
 	"github.com/lineage-node/lineage-node/migrations"
 )
@@ -57,7 +57,7 @@ func (a *app) printRepaired(r restore.Repaired) {
 		} else {
 			row("  kept", "nothing, so the next start begins a new journal")
 		}
-		if r.Damage.Cause == verify.DamagedHead {
+		if r.Damage.Cause == api.DamagedHead {
 			row("  heads", "the next start rebuilds them from the journal")
 		}
 		if r.Bridged != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,7 +12,7 @@ import (
 	"github.com/lineage-node/lineage-node/api/client"
 	"github.com/lineage-node/lineage-node/internal/doctor"
 	"github.com/lineage-node/lineage-node/internal/journal"
-	"github.com/lineage-node/lineage-node/internal/verify"
+	"github.com/lineage-node/lineage-node/internal/view"
 	"github.com/lineage-node/lineage-node/internal/words"
 )
 
@@ -60,10 +59,8 @@ func askStatus(ctx context.Context) (api.Status, error) {
 // knownDamage is why no node can run in the local home, if its journal was found corrupt.
 func knownDamage() error {
 	dir, local := localHome()
-	if last := dir.Verification(); local && last != nil && last.Position > 0 {
-		if what, altered := strings.CutPrefix(last.Detail, string(verify.AlteredJournal)+": "); altered {
-			return fmt.Errorf("no node is running, and %w", journal.Corruption(last.Position, what, inCluster(dir)))
-		}
+	if last := dir.Verification(); local && last != nil && last.Position > 0 && last.Cause == api.AlteredJournal {
+		return fmt.Errorf("no node is running, and %w", journal.Corruption(last.Position, last.Detail, inCluster(dir)))
 	}
 	return nil
 }
@@ -72,12 +69,10 @@ func describeVerification(v *api.Verification, now time.Time) string {
 	switch {
 	case v == nil:
 		return "not yet"
-	case v.Verdict != string(verify.Match):
-		return words.Relative(v.At, now) + ": " + strings.ToUpper(v.Verdict) + " " + atPosition(v.Position) + v.Detail + "; see lineage-node verify"
-	case v.Detail != "":
-		return words.Relative(v.At, now) + ": match, " + words.Count(v.Records, "record") + " (" + v.Detail + ")"
+	case v.Verdict != api.Match:
+		return view.Verification(*v, now) + "; see lineage-node verify"
 	}
-	return words.Relative(v.At, now) + ": match, " + words.Count(v.Records, "record")
+	return view.Verification(*v, now)
 }
 
 func (a *app) printStatus(s api.Status) {

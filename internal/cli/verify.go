@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/verify"
 	"github.com/lineage-node/lineage-node/migrations"
@@ -49,7 +50,7 @@ func (a *app) verify(ctx context.Context, args []string) verify.Report {
 		bar.at(position)
 		return nil
 	}})
-	if dir, local := localHome(); local && len(args) == 0 && report.Verdict != verify.Unverifiable {
+	if dir, local := localHome(); local && len(args) == 0 && report.Verdict != api.Unverifiable {
 		if err := dir.NoteVerification(report.Verification(time.Now())); err != nil {
 			a.warnf("The result could not be kept for status: %v", err)
 		}

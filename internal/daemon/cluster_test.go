@@ -34,7 +34,7 @@ func recordsOf[Body events.Body](t *testing.T, n *nodetest.Node, rules projectio
 		}
 		return nil
 	}})
-	if report.Verdict != verify.Match {
+	if report.Verdict != api.Match {
 		t.Fatalf("verify: %s", report)
 	}
 	return bodies

@@ -29,9 +29,9 @@ type Story struct {
 	// Overlaps are the files that two agents came to write, each in a worktree of its own.
 	Overlaps []proximity.Overlap `json:"overlaps"`
 	// Frame is the text that the first notice's recipient was shown.
-	Frame   string         `json:"frame"`
-	Records uint64         `json:"records"`
-	Verdict verify.Verdict `json:"verdict"`
+	Frame   string      `json:"frame"`
+	Records uint64      `json:"records"`
+	Verdict api.Verdict `json:"verdict"`
 
 	// played is the hooks that were replayed live.
 	played []hosts.Delivery

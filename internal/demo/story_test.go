@@ -6,11 +6,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/api/plugin"
 	"github.com/lineage-node/lineage-node/internal/daemon"
 	"github.com/lineage-node/lineage-node/internal/demo"
 	"github.com/lineage-node/lineage-node/internal/nodetest"
-	"github.com/lineage-node/lineage-node/internal/verify"
 	"github.com/lineage-node/lineage-node/plugins/proximity"
 )
 
@@ -29,7 +29,7 @@ func TestTheStoryHoldsWithAndWithoutThePlugin(t *testing.T) {
 		if !maps.Equal(heard, map[string]int{"codex A and B": 1, "codex B": 4, "claude nothing": 4}) {
 			t.Errorf("the agents heard %v", heard)
 		}
-		if !strings.Contains(story.Frame, story.Notices[0].Text) || story.Verdict != verify.Match || len(story.Overlaps) != overlaps {
+		if !strings.Contains(story.Frame, story.Notices[0].Text) || story.Verdict != api.Match || len(story.Overlaps) != overlaps {
 			t.Errorf("the frame is %q, the verdict %s and the overlaps %v", story.Frame, story.Verdict, story.Overlaps)
 		}
 	}

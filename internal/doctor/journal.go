@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,8 +8,10 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/internal/setup"
 	"github.com/lineage-node/lineage-node/internal/spool"
+	"github.com/lineage-node/lineage-node/internal/view"
 	"github.com/lineage-node/lineage-node/internal/words"
 )
 
@@ -92,14 +93,13 @@ func (e *exam) checkVerification() {
 		e.pass(check, "none yet; %s makes one", verify)
 		return
 	}
-	when := words.Relative(last.At, time.Now())
-	switch last.Verdict {
-	case "match":
-		e.pass(check, "%s matched, %s", words.Count(last.Records, "record"), when)
-	case "diverged":
-		e.find(check, Failed, verify, "diverged at position %s, %s: %s", words.Number(last.Position), when, last.Detail)
+	switch result := view.Verification(*last, time.Now()); last.Verdict {
+	case api.Match:
+		e.pass(check, "%s", result)
+	case api.Diverged:
+		e.find(check, Failed, verify, "%s", result)
 	default:
-		e.find(check, Warning, verify, "%s, %s: %s", last.Verdict, when, cmp.Or(last.Detail, "nothing was compared"))
+		e.find(check, Warning, verify, "%s", result)
 	}
 }
 

@@ -155,5 +155,5 @@ func (e *Engine) store(ctx context.Context, p *pack) ([]reducer.Applied, error) 
 			return o.applied, nil
 		}
 	}
-	return nil, e.fail(api.Errorf(api.Corrupt, "the store gave out sequence %d again; it has lost messages", sequence))
+	return nil, e.failAt(e.fold.Position+1, api.Errorf(api.Corrupt, "the store gave out sequence %d again; it has lost messages", sequence))
 }

@@ -3,7 +3,6 @@ package engine
 import (
 	"bytes"
 	"errors"
-	"fmt"
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
@@ -19,28 +18,29 @@ func (e *Engine) apply(m journal.Message) error {
 	case e.failure != nil || m.Sequence <= e.sequence:
 		return e.failure
 	case m.Sequence != e.sequence+1:
-		return e.fail(api.Errorf(api.Corrupt, "the journal has a gap after position %d", e.fold.Position))
+		return e.failAt(e.fold.Position+1, api.Errorf(api.Corrupt, "the journal has a gap"))
 	}
 	own := e.inFlight != nil && bytes.Equal(e.inFlight.data, m.Pack)
 	var entries []events.Entry
-	var undecodable error
+	var obstacle error
 	if own {
 		entries = e.inFlight.entries
 	} else {
-		entries, undecodable = events.DecodePack(m.Pack)
+		entries, obstacle = events.DecodePack(m.Pack)
 	}
 	applied := make([]reducer.Applied, len(entries))
 	for i, entry := range entries {
 		var err error
-		if applied[i], err = e.fold.Apply(entry); err == nil {
-			err = e.witness(&applied[i])
+		if applied[i], err = e.fold.Apply(entry); err != nil {
+			obstacle = errors.Unwrap(err) // without its position
+			break
 		}
-		if err != nil {
-			return e.fail(explain(err))
+		if err := e.witness(&applied[i]); err != nil {
+			return err
 		}
 	}
-	if undecodable != nil {
-		return e.fail(explain(fmt.Errorf("position %d: %w", e.fold.Position+1, undecodable)))
+	if obstacle != nil {
+		return e.failAt(e.fold.Position+1, unreadable(e.fold.Position+1, obstacle))
 	}
 	if e.sequence = m.Sequence; own {
 		e.inFlight.outcomes = append(e.inFlight.outcomes, outcomes{m.Sequence, applied})
@@ -61,39 +61,15 @@ func (e *Engine) witness(a *reducer.Applied) error {
 		return nil
 	}
 	if !reducer.Intact(a.At, checkpoint) {
-		return fmt.Errorf("position %d: the checkpoint has been altered", a.Position)
+		return e.failAt(a.Position, errAlteredCheckpoint)
 	}
 	broken, differing := e.unsealed.confirm(checkpoint)
 	if broken != 0 {
-		return fmt.Errorf("position %d: the hash chain is broken", broken)
+		return e.failAt(broken, errBrokenChain)
 	}
 	if differing != 0 {
 		e.config.Log.Warn("a record does not mean what it meant to its writer; run lineage-node verify",
 			"position", differing, "writer", checkpoint.Writer)
 	}
 	return nil
-}
-
-// explain gives a fold's error its code: a newer journal is not a damaged one.
-func explain(err error) error {
-	if errors.Is(err, events.ErrUnknown) || errors.Is(err, reducer.ErrMissingStep) {
-		return api.Errorf(api.Unavailable, "%v; a newer lineage-node wrote this journal, so upgrade this one", err)
-	}
-	return api.Errorf(api.Corrupt, "%v; the operations page of the manual says how to repair a journal", err)
-}
-
-// Fail stops the fold for good, for damage that was found outside it.
-func (e *Engine) Fail(err error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	_ = e.fail(err)
-}
-
-// fail stops the fold for good. The caller holds the lock.
-func (e *Engine) fail(err error) error {
-	if e.failure == nil {
-		e.failure = err
-		close(e.failed)
-	}
-	return e.failure
 }

@@ -47,14 +47,14 @@ func (e *Engine) Compare(ctx context.Context) (api.Cluster, error) {
 	ctx, cancel := context.WithTimeout(ctx, compareTimeout)
 	defer cancel()
 	request, pinned := e.pinAll(ctx)
-	report, answered := api.Cluster{Verdict: "match"}, map[string]api.Member{}
+	report, answered := api.Cluster{Verdict: api.Match}, map[string]api.Member{}
 	var first string
 	for _, answer := range askState.Ask(ctx, e.cluster, pinned, request) {
 		member := answer.Reply.Member
 		if answer.Err != nil {
 			member.Problem = answer.Err.Error()
 		} else if report.Position, first = answer.Reply.Position, cmp.Or(first, member.State); member.State != first {
-			report.Verdict = "diverged"
+			report.Verdict = api.Diverged
 		}
 		answered[answer.Node] = member
 	}
@@ -69,8 +69,8 @@ func (e *Engine) Compare(ctx context.Context) (api.Cluster, error) {
 		}
 		report.Nodes = append(report.Nodes, member)
 	}
-	if report.Verdict == "match" && compared < api.ClusterSize {
-		report.Verdict = "unverifiable"
+	if report.Verdict == api.Match && compared < api.ClusterSize {
+		report.Verdict = api.Unverifiable
 	}
 	return report, nil
 }

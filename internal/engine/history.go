@@ -71,7 +71,7 @@ func (h *History) Replay(ctx context.Context, after uint64, visit func(*projecti
 			}
 		}
 		if err != nil {
-			return explain(err)
+			return journal.Corruption(b.fold.Position+1, err.Error(), h.engine.cluster != nil) // it has been folded before
 		}
 		b.sequence, b.index = m.Sequence+1, 0
 		return nil

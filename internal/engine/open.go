@@ -23,7 +23,7 @@ func Open(ctx context.Context, config Config) (*Engine, error) {
 		advanced: make(chan struct{}), failed: make(chan struct{}),
 		cluster: config.Journal.Cluster(), fetching: make(chan struct{}, 1),
 	}
-	if err := e.recover(ctx); err != nil {
+	if err := e.replay(ctx); err != nil {
 		return nil, err
 	}
 	// Plan first, so that a missing step leaves the journal as it was.

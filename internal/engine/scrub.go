@@ -3,8 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
@@ -12,13 +10,8 @@ import (
 	"github.com/lineage-node/lineage-node/reducer"
 )
 
-const (
-	// scrubBatch is how many messages a scrub reads between rests.
-	scrubBatch = 512
-	diverged   = "diverged"
-	// alteredJournal begins the detail of a verification that found damage, as it does verify's.
-	alteredJournal = "altered journal: "
-)
+// scrubBatch is how many messages a scrub reads between rests.
+const scrubBatch = 512
 
 // Scrub reads the whole store and the archive again, since nothing else finds a flipped bit. It
 // follows the hash chain and folds nothing, so its memory is constant. It calls rest often.
@@ -33,18 +26,18 @@ func (e *Engine) Scrub(ctx context.Context, rest func()) error {
 	} else if err != nil {
 		return err
 	}
-	result := api.Verification{Verdict: "match", Records: records, Detail: "the stored hash chain, in the background"}
+	result := api.Verification{Verdict: api.Match, Records: records, Detail: "the stored hash chain, in the background"}
 	for _, segment := range journal.Segments(e.config.Home.Archive()) {
 		// A node can do without its archive, so this is only reported.
 		if _, err := segment.Load(end.Journal); api.CodeOf(err) == api.Corrupt {
-			result = api.Verification{Verdict: diverged, Detail: alteredJournal + err.Error()}
+			result = api.Verification{Verdict: api.Diverged, Cause: api.AlteredJournal, Detail: err.Error()}
 		}
 		if rest(); ctx.Err() != nil {
 			return ctx.Err()
 		}
 	}
 	// A chain says nothing of what records mean, so it does not overrule a verify that does.
-	if last := e.config.Home.Verification(); last == nil || last.Verdict != diverged || strings.HasPrefix(last.Detail, alteredJournal) {
+	if last := e.config.Home.Verification(); last == nil || last.Verdict != api.Diverged || last.Cause == api.AlteredJournal {
 		e.note(result)
 	}
 	return nil
@@ -93,8 +86,6 @@ func (e *Engine) scrub(ctx context.Context, end journal.Cut, rest func()) (recor
 	return w.at.Position - base.Position, e.damaged(w.at.Position+1, err)
 }
 
-var errBrokenChain = api.Errorf(api.Corrupt, "the hash chain is broken")
-
 // walk follows the hash chain, and holds it against the links in checkpoints.
 type walk struct {
 	at      journal.Cut
@@ -112,7 +103,7 @@ func (w *walk) pass(m journal.Message) error {
 		}
 		checkpoint, isCheckpoint := entry.Body.(*events.Checkpoint)
 		if isCheckpoint && !reducer.Intact(entry.At, checkpoint) {
-			return api.Errorf(api.Corrupt, "the checkpoint has been altered")
+			return errAlteredCheckpoint
 		}
 		if w.at.Position, w.at.Chain = w.at.Position+1, w.at.Chain.Next(entry.Canonical); !isCheckpoint {
 			w.links.add(events.Evidence{Position: w.at.Position, Link: w.at.Chain.Link()})
@@ -124,33 +115,7 @@ func (w *walk) pass(m journal.Message) error {
 		}
 	}
 	if w.at.Sequence = m.Sequence; undecodable != nil {
-		return explain(undecodable)
+		return unreadable(w.at.Position+1, undecodable)
 	}
 	return nil
-}
-
-// damage is an error with the code corrupt that says where, and what to do.
-type damage struct{ error }
-
-func (d damage) Unwrap() error { return d.error }
-
-// damaged words an error with the code corrupt for the operator, and keeps it where status finds
-// it once the node is gone. It passes other errors on.
-func (e *Engine) damaged(position uint64, err error) error {
-	if _, worded := errors.AsType[damage](err); worded || api.CodeOf(err) != api.Corrupt {
-		return err
-	}
-	what := err.Error()
-	if _, scanErr := fmt.Sscanf(what, "position %d:", &position); scanErr == nil { // the fold knows better
-		_, what, _ = strings.Cut(what, ": ")
-	}
-	e.note(api.Verification{Verdict: diverged, Records: position - 1, Position: position, Detail: alteredJournal + what})
-	return damage{journal.Corruption(position, what, e.cluster != nil)}
-}
-
-func (e *Engine) note(result api.Verification) {
-	result.At = e.config.Now().UTC()
-	if err := e.config.Home.NoteVerification(result); err != nil {
-		e.config.Log.Warn("keep the result of a verification", "error", err)
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"testing"
 
+	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/export"
 	"github.com/lineage-node/lineage-node/internal/verify"
@@ -38,7 +39,7 @@ func FuzzExport(f *testing.F) {
 			return false, reducer.Chain{}
 		}
 		report, replayed := verify.Run(context.Background(), from, verify.Options{Rules: migrations.Rules()})
-		return report.Verdict == verify.Match, replayed.Chain
+		return report.Verdict == api.Match, replayed.Chain
 	}
 	if sound, _ := matches(file); !sound {
 		f.Fatal("the seed does not verify")

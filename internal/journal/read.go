@@ -164,12 +164,3 @@ func (j *Journal) drop(ctx context.Context, consumer jetstream.Consumer) {
 	defer cancel()
 	_ = j.stream.DeleteConsumer(ctx, consumer.CachedInfo().Name) // else the server drops it when idle
 }
-
-// Corruption says where a journal is damaged, how, and what to do.
-func Corruption(position uint64, what string, inCluster bool) error {
-	remedy := "run lineage-node repair, which keeps what is sound and deletes nothing, or import a backup into an empty home"
-	if inCluster {
-		remedy = "if the other nodes verify, move this node's home aside and start it empty, so that it copies the journal from them"
-	}
-	return api.Errorf(api.Corrupt, "the journal is corrupt at position %d: %s; %s", position, what, remedy)
-}

@@ -265,7 +265,7 @@ func mustVerify(t *testing.T, node *nodetest.Node) {
 	t.Helper()
 	journal, err := source.OfNode(t.Context(), node.Client, true)
 	nodetest.Check(t, err)
-	if report, _ := verify.Run(t.Context(), journal, verify.Options{Rules: migrations.Rules()}); report.Verdict != verify.Match || len(report.NotCompared) > 0 {
+	if report, _ := verify.Run(t.Context(), journal, verify.Options{Rules: migrations.Rules()}); report.Verdict != api.Match || len(report.NotCompared) > 0 {
 		t.Error(report)
 	}
 }

@@ -117,7 +117,7 @@ func (r *runner) print(out io.Writer, result any) (err error) {
 		err = json.NewEncoder(out).Encode(result)
 	}
 	if v, isVerification := result.(plugin.Verification); isVerification && err == nil {
-		return map[string]ExitCode{"diverged": 1, "unverifiable": 3}[v.Verdict]
+		return ExitCode(v.Verdict.ExitCode())
 	}
 	return err
 }

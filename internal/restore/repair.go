@@ -85,7 +85,7 @@ func Repair(ctx context.Context, dir home.Home, options RepairOptions) (result R
 	if result.Damage != nil {
 		result.SetAside, err = s.swap(dir, staging)
 	}
-	if last := dir.Verification(); err == nil && last != nil && last.Verdict == string(verify.Diverged) {
+	if last := dir.Verification(); err == nil && last != nil && last.Verdict == api.Diverged {
 		err = dir.ForgetVerification()
 	}
 	return result, err
@@ -98,7 +98,7 @@ func (s *survey) prepare(ctx context.Context, staging home.Home, dryRun bool) (r
 		result.Segments = append(result.Segments, filepath.Base(segment.Path))
 	}
 	if result.Damage == nil && s.segmentDamage != nil {
-		result.Damage = &verify.Divergence{Cause: verify.AlteredJournal, Detail: s.segmentDamage.Error()}
+		result.Damage = &verify.Divergence{Cause: api.AlteredJournal, Detail: s.segmentDamage.Error()}
 	}
 	if !s.needsNewStore() {
 		return result, nil
@@ -121,7 +121,7 @@ func (s *survey) prepare(ctx context.Context, staging home.Home, dryRun bool) (r
 }
 
 func (s *survey) needsNewStore() bool {
-	return s.first.damage != nil && s.first.damage.Cause == verify.AlteredJournal
+	return s.first.damage != nil && s.first.damage.Cause == api.AlteredJournal
 }
 
 // swap moves the damaged parts aside and the new ones in.

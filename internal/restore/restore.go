@@ -131,10 +131,10 @@ func stage(ctx context.Context, dir home.Home, from source.Source, rules project
 	switch {
 	case writeErr != nil:
 		return report, writeErr
-	case report.Verdict == verify.Diverged:
+	case report.Verdict == api.Diverged:
 		d := report.Divergence
 		return report, api.Errorf(api.Corrupt, "nothing was imported: the journal diverges at position %d (%s): %s", d.Position, d.Cause, d.Detail)
-	case report.Verdict != verify.Match:
+	case report.Verdict != api.Match:
 		return report, api.Errorf(api.InvalidInput, "nothing was imported: %s", report.Reason)
 	}
 	if err := errors.Join(keepEvidence(ctx, from, fold, p), p.flush(ctx)); err != nil {

@@ -84,13 +84,13 @@ func (s *survey) follow(ctx context.Context, base *reducer.Head) (stretch, error
 	found := stretch{base: base, reach: fold.Position, journal: fold.Journal, damage: report.Divergence}
 	switch d := report.Divergence; {
 	case d == nil && !report.Complete && base == nil && !journal.Whole(s.store.Home):
-		found.damage = &verify.Divergence{Position: fold.Position + 1, Cause: verify.AlteredJournal, Detail: "the base is damaged, and " + report.Reason}
+		found.damage = &verify.Divergence{Position: fold.Position + 1, Cause: api.AlteredJournal, Detail: "the base is damaged, and " + report.Reason}
 	case d == nil && !report.Complete:
 		return found, api.Errorf(api.Unavailable, "nothing was changed, since the journal cannot be read: %s", report.Reason)
-	case d != nil && d.Cause == verify.ChangedReducer:
+	case d != nil && d.Cause == api.ChangedReducer:
 		return found, api.Errorf(api.InvalidInput,
 			"nothing was changed: the journal is intact at position %d, but this program's rules differ from its writer's; see lineage-node verify", d.Position)
-	case d != nil && d.Cause == verify.AlteredJournal:
+	case d != nil && d.Cause == api.AlteredJournal:
 		found.reach = max(d.Position-1, found.start())
 	}
 	return found, nil

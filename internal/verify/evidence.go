@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/reducer"
 )
@@ -26,7 +27,7 @@ func (v *verifier) confirm(record events.Record, position uint64) error {
 	checkpoint, ok := record.Body.(*events.Checkpoint)
 	if !ok || !reducer.Intact(record.At, checkpoint) {
 		return &Divergence{
-			Position: min(position-1, v.fold.Position) + 1, Cause: AlteredJournal, Type: record.Body.Type(),
+			Position: min(position-1, v.fold.Position) + 1, Cause: api.AlteredJournal, Type: record.Body.Type(),
 			Detail: "the checkpoint does not match its own sum",
 		}
 	}
@@ -41,7 +42,7 @@ func (v *verifier) confirm(record events.Record, position uint64) error {
 				position = gaps[len(gaps)-1].From // a record that no checkpoint knows has pushed the others along
 			}
 			return &Divergence{
-				Position: position, Cause: AlteredJournal,
+				Position: position, Cause: api.AlteredJournal,
 				Detail: "a checkpoint has evidence for a record that is not there",
 			}
 		}
@@ -54,19 +55,19 @@ func (v *verifier) confirm(record events.Record, position uint64) error {
 
 func (v *verifier) compare(recorded events.Evidence, wasRecomputed bool) error {
 	applied := v.take()
-	divergence := func(cause Cause, detail string) error {
+	divergence := func(cause api.Cause, detail string) error {
 		v.suspect, v.recorded = new(applied), recorded
 		return &Divergence{Position: applied.Position, Cause: cause, Detail: detail}
 	}
 	if recorded.Link != applied.Link {
-		return divergence(AlteredJournal, "the record's link in the hash chain is not the one written down: it, or the journal just before it, has been changed")
+		return divergence(api.AlteredJournal, "the record's link in the hash chain is not the one written down: it, or the journal just before it, has been changed")
 	}
 	if v.linked = applied.Position; wasRecomputed {
 		v.skip(applied, recomputed)
 		return nil
 	}
 	if !reducer.Agree(recorded, applied.Evidence()) {
-		return divergence(ChangedReducer, "the record is intact, but today's rules make something else of it")
+		return divergence(api.ChangedReducer, "the record is intact, but today's rules make something else of it")
 	}
 	v.report.Compared++
 	for i := 0; len(v.unchecked) > 0 && i < len(applied.Changes); i++ {

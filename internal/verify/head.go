@@ -6,6 +6,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/internal/source"
 	"github.com/lineage-node/lineage-node/reducer"
 )
@@ -20,7 +21,7 @@ func (k entityKey) String() string {
 func (v *verifier) compareHead(ending source.Ending) error {
 	stored := ending.Head
 	damaged := func(format string, args ...any) *Divergence {
-		return &Divergence{Position: cmp.Or(v.headAt, v.fold.Position), Cause: DamagedHead, Detail: fmt.Sprintf(format, args...)}
+		return &Divergence{Position: cmp.Or(v.headAt, v.fold.Position), Cause: api.DamagedHead, Detail: fmt.Sprintf(format, args...)}
 	}
 	switch {
 	case ending.HeadDamage != nil:
@@ -46,7 +47,7 @@ func (v *verifier) compareHead(ending source.Ending) error {
 		if key, recorded, replayed, differs := firstDifference(have.Entities, want.Entities); differs {
 			d := damaged("every record agrees with its evidence, but the head holds something else")
 			if position, unchecked := v.unchecked[key]; unchecked && position <= v.headAt {
-				d.Position, d.Cause = position, ChangedReducer
+				d.Position, d.Cause = position, api.ChangedReducer
 				d.Detail = "the head differs on an entity last changed by this record, which has no first-hand evidence; else the head is damaged"
 			}
 			d.Entity, d.Differences = key.String(), differences(recorded, replayed)

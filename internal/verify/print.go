@@ -17,16 +17,16 @@ func (r Report) String() string {
 		fmt.Fprintf(out, "  %s\t%s\n", label, api.OneLine(fmt.Sprintf(format, args...)))
 	}
 	switch r.Verdict {
-	case Match:
+	case api.Match:
 		var suffix string
 		if r.Base > 0 {
 			suffix = fmt.Sprintf(" from position %d on", r.From)
 		}
 		fmt.Fprintf(out, "match%s: every record compared still means what it meant\n", suffix)
-	case Diverged:
+	case api.Diverged:
 		fmt.Fprintf(out, "diverged at position %d: %s\n", r.Divergence.Position, r.Divergence.Cause)
 		r.Divergence.rows(row)
-	case Unverifiable:
+	case api.Unverifiable:
 		fmt.Fprintf(out, "unverifiable: %s\n", api.OneLine(r.Reason))
 	}
 	if r.Records > 0 {
@@ -55,7 +55,7 @@ func (d *Divergence) rows(row rowFunc) {
 	for _, change := range d.ReplayedChanges {
 		row("replay changed", "%.200s", change)
 	}
-	if d.Cause != ChangedReducer {
+	if d.Cause != api.ChangedReducer {
 		row("next", "if this is a node's own journal: lineage-node repair --dry-run")
 	} else {
 		row("next", "undo the change or make it a new version; to keep the case: lineage-node export --until %d FILE", d.Position)
@@ -76,7 +76,7 @@ func (r Report) coverage(row rowFunc) {
 	row("compared", "the chain, and the outcomes of %s", words.Count(r.Compared, "record"))
 	if r.HeadAt > 0 {
 		row("", "the head at position %d, entity by entity (%s)", r.HeadAt, words.Number(r.HeadEntities))
-	} else if r.Verdict == Match {
+	} else if r.Verdict == api.Match {
 		row("not compared", "a head: this journal comes without one")
 	}
 	if r.Base > 0 {

@@ -7,45 +7,11 @@ import (
 	"github.com/lineage-node/lineage-node/api"
 )
 
-// Verdict is the answer of a verification.
-type Verdict string
-
-// The verdicts.
-const (
-	// Match means that something was compared, and nothing differed.
-	Match    Verdict = "match"
-	Diverged Verdict = "diverged"
-	// Unverifiable means that the journal could not be read to its end, or held nothing to compare.
-	Unverifiable Verdict = "unverifiable"
-)
-
-// ExitCode is how the verify command ends.
-func (v Verdict) ExitCode() int {
-	switch v {
-	case Match:
-		return 0
-	case Diverged:
-		return 1
-	default:
-		return 3
-	}
-}
-
-// Cause is what has changed since the records were written.
-type Cause string
-
-// The causes of a divergence.
-const (
-	AlteredJournal Cause = "altered journal"
-	ChangedReducer Cause = "changed reducer"
-	DamagedHead    Cause = "damaged head"
-)
-
 // Report says what a verification read, compared and found.
 type Report struct {
-	Verdict Verdict `json:"verdict"`
-	Source  string  `json:"source,omitempty"`
-	Journal string  `json:"journal,omitempty"`
+	Verdict api.Verdict `json:"verdict"`
+	Source  string      `json:"source,omitempty"`
+	Journal string      `json:"journal,omitempty"`
 	// Records were replayed, from position From to position To.
 	Records uint64 `json:"records"`
 	From    uint64 `json:"from,omitempty"`
@@ -74,10 +40,10 @@ type Report struct {
 
 // Verification is the report in brief, as a home keeps it.
 func (r Report) Verification(at time.Time) api.Verification {
-	v := api.Verification{Verdict: string(r.Verdict), At: at.UTC(), Records: r.Records, Detail: r.Reason}
+	v := api.Verification{Verdict: r.Verdict, At: at.UTC(), Records: r.Records, Detail: r.Reason}
 	if d := r.Divergence; d != nil {
-		v.Position, v.Detail = d.Position, string(d.Cause)+": "+d.Detail
-	} else if r.Verdict == Match && r.Base > 0 {
+		v.Position, v.Cause, v.Detail = d.Position, d.Cause, d.Detail
+	} else if r.Verdict == api.Match && r.Base > 0 {
 		v.Detail = fmt.Sprint("from position ", r.From, " on")
 	}
 	return v
@@ -101,8 +67,8 @@ type Gap struct {
 
 // Divergence is the first place at which the replay and what was written down differ.
 type Divergence struct {
-	Position uint64 `json:"position"`
-	Cause    Cause  `json:"cause"`
+	Position uint64    `json:"position"`
+	Cause    api.Cause `json:"cause"`
 	// Type and Record describe the record at that position.
 	Type   string `json:"type,omitempty"`
 	Record string `json:"record,omitempty"`

@@ -84,7 +84,7 @@ func Run(ctx context.Context, from source.Source, options Options) (Report, *pro
 
 // Unreadable is the report on a journal that could not even be opened.
 func Unreadable(name string, err error) Report {
-	report := Report{Verdict: Unverifiable, Source: name, Reason: err.Error()}
+	report := Report{Verdict: api.Unverifiable, Source: name, Reason: err.Error()}
 	if line, ok := errors.AsType[*export.LineError](err); ok {
 		report.Line = line.Line
 	}
@@ -117,7 +117,7 @@ func (v *verifier) replay(entry events.Entry) error {
 func (v *verifier) finish(ending source.Ending) error {
 	if v.fold.Position < ending.Reached {
 		return &Divergence{
-			Position: v.fold.Position + 1, Cause: AlteredJournal,
+			Position: v.fold.Position + 1, Cause: api.AlteredJournal,
 			Detail: fmt.Sprintf("the records end at position %d, but the journal had reached %d", v.fold.Position, ending.Reached),
 		}
 	}
@@ -158,12 +158,12 @@ func (v *verifier) compareMark() error {
 		return v.chainDiffers("the home's high-water mark")
 	}
 	// Its own evidence vouches for it up to the mark, so it is another history altogether.
-	return &Divergence{Position: v.start + 1, Cause: AlteredJournal, Detail: "the store holds a journal that this home did not write"}
+	return &Divergence{Position: v.start + 1, Cause: api.AlteredJournal, Detail: "the store holds a journal that this home did not write"}
 }
 
 func (v *verifier) chainDiffers(where string) *Divergence {
 	return &Divergence{
-		Position: min(v.linked+1, v.fold.Position), Cause: AlteredJournal,
+		Position: min(v.linked+1, v.fold.Position), Cause: api.AlteredJournal,
 		Detail: "the hash chain does not end as " + where + " says; it is sound up to position " + fmt.Sprint(v.linked),
 	}
 }
@@ -172,14 +172,14 @@ func (v *verifier) conclude(err error, head *reducer.Head) {
 	divergence, diverged := errors.AsType[*Divergence](err)
 	switch {
 	case err == nil:
-		v.report.Verdict = Match
+		v.report.Verdict = api.Match
 		return
 	case diverged:
 	case errors.Is(err, events.ErrMalformed) || errors.Is(err, projections.ErrGenesis) || api.CodeOf(err) == api.Corrupt:
-		divergence = &Divergence{Position: v.fold.Position + 1, Cause: AlteredJournal, Detail: err.Error()}
+		divergence = &Divergence{Position: v.fold.Position + 1, Cause: api.AlteredJournal, Detail: err.Error()}
 	default:
 		unreadable := Unreadable("", err)
-		v.report.Verdict, v.report.Reason, v.report.Line = Unverifiable, unreadable.Reason, unreadable.Line
+		v.report.Verdict, v.report.Reason, v.report.Line = api.Unverifiable, unreadable.Reason, unreadable.Line
 		return
 	}
 	if v.suspect != nil {
@@ -188,5 +188,5 @@ func (v *verifier) conclude(err error, head *reducer.Head) {
 	if len(divergence.Differences) > 0 {
 		divergence.Difference = divergence.Differences[0]
 	}
-	v.report.Verdict, v.report.Divergence = Diverged, divergence
+	v.report.Verdict, v.report.Divergence = api.Diverged, divergence
 }

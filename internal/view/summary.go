@@ -96,3 +96,23 @@ func Receipt(r api.Receipt, now time.Time) string {
 	}
 	return Holder(r) + ": " + strings.Join(steps, ", ")
 }
+
+// Verification says in one line how a verification came out.
+func Verification(v api.Verification, now time.Time) string {
+	text := words.Relative(v.At, now) + ": "
+	if v.Verdict == api.Match {
+		if text += "match, " + words.Count(v.Records, "record"); v.Detail != "" {
+			text += " (" + v.Detail + ")"
+		}
+		return text
+	}
+	if text += strings.ToUpper(string(v.Verdict)); v.Position > 0 {
+		text += fmt.Sprint(" at position ", v.Position)
+	}
+	for _, part := range []string{string(v.Cause), v.Detail} {
+		if part != "" {
+			text += ": " + part
+		}
+	}
+	return text
+}

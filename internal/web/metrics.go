@@ -91,9 +91,9 @@ func (c stateCollector) Collect(out chan<- prometheus.Metric) {
 type emitter chan<- prometheus.Metric
 
 func (e emitter) verification(last *api.Verification) {
-	for _, verdict := range []string{"match", "diverged", "unverifiable"} {
+	for _, verdict := range []api.Verdict{api.Match, api.Diverged, api.Unverifiable} {
 		e.gauge("verification_verdict", "1 for the verdict of the last verification. All are 0 before the first.",
-			oneIf(last != nil && last.Verdict == verdict), prometheus.Labels{"verdict": verdict})
+			oneIf(last != nil && last.Verdict == verdict), prometheus.Labels{"verdict": string(verdict)})
 	}
 	if last != nil {
 		e.gauge("verification_timestamp_seconds", "When the last verification was made.", float64(last.At.Unix()), nil)

@@ -29,7 +29,7 @@ const verdicts = {
 };
 
 function showVerdict() {
-  const { verdict = "none", at, records, position, detail } = state.picture.status.verification ?? {};
+  const { verdict = "none", at, records, position, cause, detail } = state.picture.status.verification ?? {};
   const [title, meaning] = verdicts[verdict === "match" && detail ? "partial" : verdict];
   byId("verdict").hidden = false;
   byId("verdict").dataset.verdict = verdict;
@@ -39,6 +39,7 @@ function showVerdict() {
     Made: at && clock(at),
     Records: records && number(records),
     "Diverges at": position && `position ${number(position)}`,
+    Cause: cause,
     Detail: detail,
     "Check now": code("lineage-node verify"),
   }));

@@ -15,8 +15,8 @@ import (
 // quickScrubBytes is the largest store that a start reads whole although it has a head.
 const quickScrubBytes = 2 << 20
 
-// recover folds the journal, and refuses one that is damaged.
-func (e *Engine) recover(ctx context.Context) error {
+// replay folds the journal, and refuses one that is damaged.
+func (e *Engine) replay(ctx context.Context) error {
 	shape, err := e.config.Journal.Shape(ctx)
 	if err != nil {
 		return err
@@ -49,7 +49,7 @@ func (e *Engine) recover(ctx context.Context) error {
 func (e *Engine) doubts(ctx context.Context, shape journal.Shape, mark journal.Mark) bool {
 	last := e.config.Home.Verification()
 	switch {
-	case last != nil && last.Verdict == diverged || shape.Last < max(mark.Sequence, e.sequence):
+	case last != nil && last.Verdict == api.Diverged || shape.Last < max(mark.Sequence, e.sequence):
 		return true
 	case e.cluster != nil:
 		return false // a reader passes over a damaged replica
@@ -81,8 +81,6 @@ func (e *Engine) checkMark(mark journal.Mark) error {
 	}
 	return nil
 }
-
-var errForeign = api.Errorf(api.Corrupt, "the store holds a journal that this home did not write")
 
 func cutShort(shape journal.Shape, reached uint64) error {
 	if shape.Last == 0 {
