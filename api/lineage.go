@@ -93,6 +93,14 @@ type Peer struct {
 	Workspace    string    `json:"workspace,omitempty"`
 }
 
+// The states of a [Node]. Only a live one is anybody's peer, but all can be addressed.
+const (
+	// NodeLive has sent a hook within 30 minutes, or a descendant has.
+	NodeLive    = "live"
+	NodeStale   = "stale"
+	NodeStopped = "stopped"
+)
+
 // Node is one conversation. An unplaced one has no resolution, and its depth means nothing.
 type Node struct {
 	Conversation string `json:"conversation"`
@@ -102,7 +110,7 @@ type Node struct {
 	Host         string `json:"host"`
 	Type         string `json:"type,omitempty"`
 	Label        string `json:"label,omitempty"`
-	// State is "live", "stale" or "stopped".
+	// State is [NodeLive], [NodeStale] or [NodeStopped].
 	State      string    `json:"state"`
 	Resolution string    `json:"resolution,omitempty"`
 	Session    string    `json:"session,omitempty"`
@@ -170,4 +178,6 @@ type TraceRequest struct {
 type TraceReply struct {
 	Conversation string `json:"conversation,omitempty"`
 	Why          string `json:"why,omitempty"`
+	// Ambiguous means that several agents have the same call open, which will soon pass.
+	Ambiguous bool `json:"ambiguous,omitempty"`
 }

@@ -1,8 +1,6 @@
 package api
 
 import (
-	"slices"
-	"strings"
 	"time"
 )
 
@@ -18,15 +16,51 @@ type Recipient struct {
 	Root         string `json:"root,omitempty"`
 }
 
+// The states of a [Notice]. There is no "delivered": only a recipient can say more than attempted.
+const (
+	NoticePending      = "pending"
+	NoticeAttempted    = "attempted"
+	NoticeAcknowledged = "acknowledged"
+	NoticeExpired      = "expired"
+	NoticeWithdrawn    = "withdrawn"
+	// NoticeUnavailable is one whose delivery the [Authorizer] denied.
+	NoticeUnavailable = "unavailable"
+)
+
+// The audiences of a [Notice].
+const (
+	// AudienceFirst has all who match share one budget.
+	AudienceFirst = "first"
+	// AudienceEach gives every matching conversation its own budget, receipt and acknowledgement.
+	AudienceEach = "each"
+)
+
+// The priorities of a [Notice]. An answer that cannot hold all that is due takes the highest first.
+const (
+	PriorityLow    = "low"
+	PriorityNormal = "normal"
+	PriorityHigh   = "high"
+)
+
+// The values of [PublishRequest.To] that are relative to the publisher.
+const (
+	ToParent = "parent"
+	// ToChildren and ToSiblings make one notice for each that is live.
+	ToChildren = "children"
+	ToSiblings = "siblings"
+	// ToTree also reaches members yet to come.
+	ToTree = "tree"
+)
+
 // Notice is a message for one conversation or many.
 type Notice struct {
 	ID string `json:"id"`
-	// State is pending, attempted, acknowledged, expired, withdrawn or unavailable.
+	// State is one of [NoticePending] and the constants beside it.
 	State     string    `json:"state"`
 	Recipient Recipient `json:"recipient"`
 	// Machine is where the recipient's workspace lies.
 	Machine string `json:"machine,omitempty"`
-	// Audience is "first" (matching callers share one budget) or "each" (every one has its own).
+	// Audience is [AudienceFirst] or [AudienceEach].
 	Audience         string    `json:"audience"`
 	Text             string    `json:"text"`
 	Priority         string    `json:"priority"`
@@ -128,11 +162,6 @@ func (r PublishReply) All() []Notice {
 		return r.Notices
 	}
 	return []Notice{r.Notice}
-}
-
-// IsRelative reports whether a [PublishRequest.To] depends on who publishes.
-func IsRelative(to string) bool {
-	return slices.Contains([]string{"parent", "children", "siblings", "tree"}, strings.ToLower(to))
 }
 
 // AdmitRequest spends what is due for a caller.

@@ -5,9 +5,6 @@ const (
 	// SubjectHook, followed by a host's name, takes that host's payload as it is and gives a
 	// [HookReply]. Without a reply subject the hook is folded and spends no notice.
 	SubjectHook = "lineage.v1.hook."
-	// SubjectForward and SubjectIngest take hooks that lineage-hook or ingest has reduced.
-	SubjectForward = "lineage.v1.forward"
-	SubjectIngest  = "lineage.v1.ingest"
 
 	SubjectStatus  = "lineage.v1.status"
 	SubjectTree    = "lineage.v1.tree"
@@ -26,11 +23,6 @@ const (
 
 	SubjectPluginWrite = "lineage.v1.plugin.write"
 	SubjectPluginRead  = "lineage.v1.plugin.read"
-
-	// SubjectSeal, SubjectHead and SubjectPacks hand out the journal to verify and export.
-	SubjectSeal  = "lineage.v1.journal.seal"
-	SubjectHead  = "lineage.v1.journal.head"
-	SubjectPacks = "lineage.v1.journal.packs"
 
 	// SubjectCluster compares the nodes of a cluster and gives a [Cluster].
 	SubjectCluster = "lineage.v1.cluster"

@@ -137,7 +137,7 @@ func (r *run) crowd() {
 // addAgents makes live agents, ten to a tree.
 func (r *run) addAgents(node *nodetest.Server, agents int, workspace string) {
 	batch := hosts.Batcher{Send: func(d []hosts.Delivery) error {
-		return node.Request(ctx, api.SubjectIngest, hosts.Batch{Deliveries: d}, new(hosts.Tally))
+		return node.Request(ctx, hosts.SubjectIngest, hosts.Batch{Deliveries: d}, new(hosts.Tally))
 	}}
 	for i := range agents {
 		id, root := fmt.Sprint("agent-", i), fmt.Sprint("agent-", i/10*10)

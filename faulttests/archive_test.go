@@ -17,6 +17,7 @@ import (
 	"github.com/lineage-node/lineage-node/internal/journal"
 	"github.com/lineage-node/lineage-node/internal/nodetest"
 	"github.com/lineage-node/lineage-node/internal/verify"
+	"github.com/lineage-node/lineage-node/migrations"
 )
 
 func storeBytes(t *testing.T, machine *nodetest.Machine) (total int64) {
@@ -85,6 +86,14 @@ func TestWithoutSegmentsOnlyTheSuffixIsClaimed(t *testing.T) {
 	ask[api.Tree](t, machine, 0, "tree", "--at", fmt.Sprint(base+1))
 	if code := ask[api.Failure](t, machine, 1, "tree", "--at", fmt.Sprint(base)).Error.Code; code != api.NotFound {
 		t.Errorf("before the base: %s", code)
+	}
+
+	listed := ask[struct{ Records []struct{ Position uint64 } }](t, machine, 0, "journal", "--type", "hook,checkpoint", "--limit", "1")
+	if len(listed.Records) != 1 || listed.Records[0].Position != base+1 {
+		t.Errorf("after a base at %d, the listing is %+v", base, listed)
+	}
+	if findings := ask[migrations.Findings](t, machine, 0, "migrate", "--dry-run"); findings.Records == 0 || findings.Versions != findings.Latest {
+		t.Errorf("the preview is %+v", findings)
 	}
 
 	backup, _ := exported(t, machine)

@@ -41,7 +41,7 @@ func fill(t *testing.T, node *nodetest.Node, hooks int) {
 			ObservedAt: events.TimeOf(time.Now()), Writes: writes,
 		}
 		var tally hosts.Tally
-		nodetest.Check(t, node.Request(context.Background(), api.SubjectIngest, hosts.Batch{Deliveries: []hosts.Delivery{{Hook: hook}}}, &tally))
+		nodetest.Check(t, node.Request(context.Background(), hosts.SubjectIngest, hosts.Batch{Deliveries: []hosts.Delivery{{Hook: hook}}}, &tally))
 	}
 }
 

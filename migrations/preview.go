@@ -18,6 +18,7 @@ const maxListed = 100
 // such records will be treated from now on.
 type Preview struct {
 	rules            projections.Rules
+	start            uint64
 	written, renewed *projections.Fold
 	findings         Findings
 }
@@ -44,9 +45,27 @@ type Difference struct {
 	New []string `json:"new"`
 }
 
-// NewPreview begins a preview of the upgrade to the latest of the given rules.
-func NewPreview(rules projections.Rules) *Preview {
-	return &Preview{rules: rules, written: projections.New(rules), renewed: projections.New(rules)}
+// NewPreview begins a preview of the upgrade to the latest of the given rules. It takes over start,
+// the state before the first record that it will be given.
+func NewPreview(rules projections.Rules, start *projections.Fold) (*Preview, error) {
+	p := &Preview{rules: rules, start: start.Position, written: start, renewed: start.Fork()}
+	if start.Position == 0 {
+		return p, nil // the genesis will name the versions
+	}
+	_, _, err := upgrade(rules, p.renewed)
+	p.renewed.Position = start.Position
+	return p, err
+}
+
+// upgrade takes the steps that a fold lacks, and counts the entities that they change.
+func upgrade(rules projections.Rules, fold *projections.Fold) (upgrades []Upgrade, rewritten int, err error) {
+	upgrades, err = Plan(rules, fold.Versions())
+	for i := 0; err == nil && i < len(upgrades); i++ {
+		var applied reducer.Applied
+		applied, err = fold.Apply(events.Entry{Record: events.Record{Body: &upgrades[i].Upgraded}})
+		rewritten += len(applied.Changes)
+	}
+	return upgrades, rewritten, err
 }
 
 // Add folds the journal's next record.
@@ -94,21 +113,18 @@ func effects(a *reducer.Applied) []string {
 }
 
 // Findings ends the preview. It fails if a step is missing.
-func (p *Preview) Findings() (Findings, error) {
-	f := p.findings
-	f.Versions, f.Latest, f.Records = p.written.Versions(), p.rules.Latest(), p.written.Position
-	upgrades, err := Plan(p.rules, f.Versions)
-	if err != nil || len(upgrades) == 0 || f.Records == 0 {
-		return Findings{Versions: f.Versions, Latest: f.Latest, Records: f.Records, Upgrades: []Upgrade{}, Differences: []Difference{}}, err
+func (p *Preview) Findings() (f Findings, err error) {
+	f = Findings{
+		Versions: p.written.Versions(), Latest: p.rules.Latest(), Records: p.written.Position - p.start,
+		Upgrades: []Upgrade{}, Differences: []Difference{},
 	}
-	f.Upgrades, f.Differences = upgrades, append([]Difference{}, f.Differences...)
-	upgraded := p.written.Fork()
-	for _, upgrade := range upgrades {
-		applied, err := upgraded.Apply(events.Entry{Record: events.Record{Body: &upgrade.Upgraded}})
-		if err != nil {
-			return f, err
-		}
-		f.Rewritten += len(applied.Changes)
+	if p.written.Position == 0 {
+		return f, nil
 	}
-	return f, nil
+	upgrades, rewritten, err := upgrade(p.rules, p.written.Fork())
+	if err == nil && len(upgrades) > 0 {
+		f.Upgrades, f.Rewritten = upgrades, rewritten
+		f.Differing, f.Differences = p.findings.Differing, append(f.Differences, p.findings.Differences...)
+	}
+	return f, err
 }

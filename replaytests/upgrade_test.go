@@ -1,6 +1,7 @@
 package replaytests
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/lineage-node/lineage-node/internal/source"
 	"github.com/lineage-node/lineage-node/internal/verify"
 	"github.com/lineage-node/lineage-node/migrations"
+	"github.com/lineage-node/lineage-node/projections"
 	"github.com/lineage-node/lineage-node/reducer"
 )
 
@@ -48,17 +50,30 @@ func TestVersion1UpgradesAndVerifiesAsAWhole(t *testing.T) {
 }
 
 func TestPreviewListsBothOldRules(t *testing.T) {
-	preview := migrations.NewPreview(migrations.Rules())
-	nodetest.Check(t, source.Entries(t.Context(), opened(t, frozen(t, "ledger-v1.jsonl")), preview.Add))
-	findings, err := preview.Findings()
-	nodetest.Check(t, err)
-	var positions []uint64
-	for _, d := range findings.Differences {
-		positions = append(positions, d.Position)
-	}
-	// The second publish under the key, the late withdrawal, and the admission that it would have stopped.
-	if !slices.Equal(positions, []uint64{19, 29, 33}) || findings.Rewritten != 1 || len(findings.Upgrades) != 1 {
-		t.Errorf("the preview is %+v", findings)
+	// The second run begins at a base, as when the archive is not at hand.
+	for _, base := range []uint64{0, 18} {
+		rules := migrations.Rules()
+		start := projections.New(rules)
+		var preview *migrations.Preview
+		nodetest.Check(t, source.Entries(t.Context(), opened(t, frozen(t, "ledger-v1.jsonl")), func(entry events.Entry) (err error) {
+			if start.Position < base {
+				_, err = start.Apply(entry)
+				return err
+			} else if preview == nil {
+				preview, err = migrations.NewPreview(rules, start.Fork())
+			}
+			return cmp.Or(err, preview.Add(entry))
+		}))
+		findings, err := preview.Findings()
+		nodetest.Check(t, err)
+		var positions []uint64
+		for _, d := range findings.Differences {
+			positions = append(positions, d.Position)
+		}
+		// The second publish under the key, the late withdrawal, and the admission that it would have stopped.
+		if !slices.Equal(positions, []uint64{19, 29, 33}) || findings.Rewritten != 1 || len(findings.Upgrades) != 1 {
+			t.Errorf("from position %d, the preview is %+v", base, findings)
+		}
 	}
 }
 

@@ -85,6 +85,11 @@ func (c *Client) Status(ctx context.Context) (api.Status, error) {
 	return ask[api.Status](ctx, c, api.SubjectStatus, struct{}{})
 }
 
+// Cluster has every node of a cluster digest its state at one position, and compares them.
+func (c *Client) Cluster(ctx context.Context) (api.Cluster, error) {
+	return ask[api.Cluster](ctx, c, api.SubjectCluster, struct{}{})
+}
+
 // Hook folds a host's payload, and returns what to print for the host. With an event id, a retry
 // gets the same answer.
 func (c *Client) Hook(ctx context.Context, host, eventID string, payload []byte) (reply api.HookReply, err error) {

@@ -13,12 +13,14 @@ import (
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/internal/home"
+	"github.com/lineage-node/lineage-node/internal/nodeurl"
 )
 
 // Config says which node to reach. The zero value follows the environment.
 type Config struct {
-	// URL is one or more addresses, as [Addresses] reads them. The default is LINEAGE_URL, unless
-	// Home is set. LINEAGE_TLS_CA names the nodes' authority, if the system does not trust it.
+	// URL is a list like tls://USER:PASSWORD@one:4737,two:4737, in which an address without a scheme
+	// or credentials has those of the one before it. The default is LINEAGE_URL, unless Home is set.
+	// LINEAGE_TLS_CA names the nodes' authority, if the system does not trust it.
 	URL string
 	// Home is the home of a node on this machine. The default is LINEAGE_HOME, else the usual one.
 	Home string
@@ -42,7 +44,7 @@ func Connect(config Config) (*Client, error) {
 		}
 		options = append(options, nats.SetCustomDialer(dialer), nats.SkipHostLookup())
 	} else {
-		urls, err := Addresses(url)
+		urls, err := nodeurl.Split(url)
 		if err != nil {
 			return nil, err
 		}

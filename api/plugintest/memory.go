@@ -99,11 +99,11 @@ func (m *memory) Publish(_ context.Context, r api.PublishRequest) (api.PublishRe
 	publisher, _ := m.agents[r.As].Get()
 	switch r.To {
 	case "":
-	case "parent":
+	case api.ToParent:
 		r.Recipient.Conversation = publisher.Parent
-	case "tree":
+	case api.ToTree:
 		r.Recipient.Root = publisher.Root
-	case "children", "siblings":
+	case api.ToChildren, api.ToSiblings:
 		return api.PublishReply{}, api.Errorf(api.InvalidInput, "plugintest cannot resolve to %q", r.To)
 	default:
 		r.Recipient.Conversation = r.To
@@ -112,7 +112,7 @@ func (m *memory) Publish(_ context.Context, r api.PublishRequest) (api.PublishRe
 		return api.PublishReply{}, api.Errorf(api.InvalidInput, "text is empty")
 	}
 	if r.Recipient.Root != "" && r.Recipient.Conversation == "" {
-		r.Audience = cmp.Or(r.Audience, "each")
+		r.Audience = cmp.Or(r.Audience, api.AudienceEach)
 	}
 	outcome, err := m.apply(&events.Published{
 		ID: fmt.Sprint("n-", m.fold.Position), Recipient: events.Recipient(r.Recipient), Text: r.Text, Audience: r.Audience,

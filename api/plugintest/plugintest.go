@@ -49,7 +49,7 @@ type Caller struct {
 	Overrides []plugin.Override
 }
 
-// SetState makes a known conversation "live", "stale" or "stopped".
+// SetState makes a known conversation [api.NodeLive], [api.NodeStale] or [api.NodeStopped].
 func (h *Harness) SetState(conversation, state string) { h.node.setState(conversation, state) }
 
 // Notices lists all that have been published, oldest first.
@@ -58,7 +58,7 @@ func (h *Harness) Notices() []api.Notice { return h.node.all() }
 func (h *Harness) opening(surface plugin.Surface, c Caller) plugin.Opening {
 	reply := api.LineageReply{
 		Observed: api.Unknown[api.Lineage](api.ReasonNotResolvable),
-		Node:     &api.Node{Host: c.Host, Session: c.Session, Workspace: c.Workspace, Machine: Machine, State: "live"},
+		Node:     &api.Node{Host: c.Host, Session: c.Session, Workspace: c.Workspace, Machine: Machine, State: api.NodeLive},
 	}
 	if l := c.Lineage; l != nil {
 		reply.Observed = api.Known(api.SourceDerived, *l)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
+	"github.com/lineage-node/lineage-node/internal/atomicfile"
 	"github.com/lineage-node/lineage-node/internal/home"
 	"github.com/lineage-node/lineage-node/internal/journal"
 	"github.com/lineage-node/lineage-node/internal/source"
@@ -133,8 +134,8 @@ func (c *copier) commit(dir home.Home, result *Result) error {
 		}
 		result.Segments, result.Bytes = append(result.Segments, name), result.Bytes+info.Size()
 	}
-	home.SyncDir(dir.Archive())
-	home.SyncDir(string(dir))
+	atomicfile.SyncDir(dir.Archive())
+	atomicfile.SyncDir(string(dir))
 	head := c.fold.Head()
 	head.Sequence = c.segments.At.Sequence
 	return journal.WriteBase(dir, head)

@@ -14,7 +14,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 
 	"github.com/lineage-node/lineage-node/api"
-	"github.com/lineage-node/lineage-node/internal/home"
+	"github.com/lineage-node/lineage-node/internal/atomicfile"
 )
 
 const (
@@ -96,5 +96,5 @@ func (c Cluster) claim(storeDir string) error {
 	if err := os.MkdirAll(storeDir, 0o700); err != nil {
 		return fmt.Errorf("make the store: %w", err)
 	}
-	return home.WriteFile(filepath.Join(storeDir, memberFile), []byte(c.Name+"\n"))
+	return atomicfile.Write(filepath.Join(storeDir, memberFile), []byte(c.Name+"\n"))
 }

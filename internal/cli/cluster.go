@@ -24,8 +24,8 @@ code is 0 if all three match, 1 if two differ, 3 if one did not answer.`,
 })
 
 func (a *app) compareNodes(ctx context.Context, node *client.Client, _ []string) error {
-	var report api.Cluster
-	if err := node.Request(ctx, api.SubjectCluster, struct{}{}, &report); err != nil {
+	report, err := node.Cluster(ctx)
+	if err != nil {
 		return err
 	}
 	a.print(report, func() { a.printCluster(report) })

@@ -52,8 +52,8 @@ var flagValues = map[string]cobra.CompletionFunc{
 	"root":     fromNode(agentIDs(func(n api.Node) bool { return n.Root == n.Conversation })),
 	"reply-to": fromNode(noticeIDs),
 	"host":     oneOf("claude", "codex", "cursor"),
-	"priority": oneOf("low", "normal", "high"),
-	"audience": oneOf("first", "each"),
+	"priority": oneOf(api.PriorityLow, api.PriorityNormal, api.PriorityHigh),
+	"audience": oneOf(api.AudienceFirst, api.AudienceEach),
 	"state":    oneOf("pending", "attempted", "acknowledged", "expired", "withdrawn", "unavailable"),
 }
 

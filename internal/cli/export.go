@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lineage-node/lineage-node/internal/atomicfile"
 	"github.com/lineage-node/lineage-node/internal/export"
 	"github.com/lineage-node/lineage-node/internal/words"
 )
@@ -70,15 +71,7 @@ func writeWhole(name string, write func(io.Writer) error) error {
 		}
 		return errors.Join(writeTo(device, compressed, write), device.Close())
 	}
-	file, err := os.CreateTemp(filepath.Dir(name), "."+filepath.Base(name)+"-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(writeTo(file, compressed, write), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), name)
+	return atomicfile.Stream(name, func(out io.Writer) error { return writeTo(out, compressed, write) })
 }
 
 func writeTo(out io.Writer, compressed bool, write func(io.Writer) error) error {

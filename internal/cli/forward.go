@@ -17,6 +17,7 @@ import (
 	"github.com/lineage-node/lineage-node/api/client"
 	"github.com/lineage-node/lineage-node/internal/home"
 	"github.com/lineage-node/lineage-node/internal/hosts"
+	"github.com/lineage-node/lineage-node/internal/nodeurl"
 	"github.com/lineage-node/lineage-node/internal/spool"
 )
 
@@ -41,7 +42,7 @@ func (a *app) forward(ctx context.Context) error {
 	signal.Ignore(syscall.SIGPIPE) // the forwarder may have given up, and then its spool needs draining
 	ctx, cancel := context.WithTimeout(ctx, drainTime)
 	defer cancel()
-	urls, urlErr := client.Addresses(os.Getenv("LINEAGE_URL"))
+	urls, urlErr := nodeurl.Split(os.Getenv("LINEAGE_URL"))
 	dir, homeErr := home.FromEnv()
 	request, readErr := bufio.NewReader(a.stdin).ReadBytes('\n')
 	if err := cmp.Or(urlErr, homeErr, readErr); err != nil {
@@ -60,7 +61,7 @@ func (a *app) forward(ctx context.Context) error {
 	defer node.Close()
 	waiting.NoteReady()
 	return waiting.Drain(func(deliveries []hosts.Delivery) error {
-		return node.Request(ctx, api.SubjectIngest, hosts.Batch{Deliveries: deliveries}, new(hosts.Tally))
+		return node.Request(ctx, hosts.SubjectIngest, hosts.Batch{Deliveries: deliveries}, new(hosts.Tally))
 	})
 }
 
@@ -70,7 +71,7 @@ func (a *app) carry(ctx context.Context, urls []string, request json.RawMessage)
 	defer cancel()
 	return onAnyNode(urls, func(node *client.Client) error {
 		var answer []byte
-		err := node.Request(ctx, api.SubjectForward, request, &answer)
+		err := node.Request(ctx, hosts.SubjectForward, request, &answer)
 		if err == nil {
 			a.printf("%s\n", answer)
 		}

@@ -67,7 +67,7 @@ func (a *app) ingest(ctx context.Context, node *client.Client, files []string) e
 	in, bar := new(ingestion), a.progress("ingesting", "hook", 0)
 	batch := &hosts.Batcher{Send: func(deliveries []hosts.Delivery) error {
 		var tally hosts.Tally
-		err := node.Request(ctx, api.SubjectIngest, hosts.Batch{Deliveries: deliveries}, &tally)
+		err := node.Request(ctx, hosts.SubjectIngest, hosts.Batch{Deliveries: deliveries}, &tally)
 		in.Add(tally)
 		return err
 	}}

@@ -59,7 +59,15 @@ func (a *app) preview(ctx context.Context, args []string) (migrations.Findings, 
 		return migrations.Findings{}, err
 	}
 	defer done()
-	preview, bar, position := migrations.NewPreview(migrations.Rules()), a.progress("folding both versions", "record", from.Outline().Expected), uint64(0)
+	start, err := from.Outline().Fold(migrations.Rules())
+	if err != nil {
+		return migrations.Findings{}, cmp.Or(journal.TooNew(err), err)
+	}
+	preview, err := migrations.NewPreview(migrations.Rules(), start)
+	if err != nil {
+		return migrations.Findings{}, err
+	}
+	bar, position := a.progress("folding both versions", "record", from.Outline().Expected), start.Position
 	defer bar.clear()
 	err = source.Entries(ctx, from, func(entry events.Entry) error {
 		position++

@@ -82,7 +82,7 @@ func (a *app) noticeWithdraw() *cobra.Command {
 
 func (a *app) printWithdrawn(n api.Notice) {
 	switch {
-	case n.State != "withdrawn":
+	case n.State != api.NoticeWithdrawn:
 		a.printf("%s was already %s, and stays so\n", n.ID, n.State)
 	case len(n.Receipts) > 0:
 		a.printf("%s is withdrawn, but had already reached %s\n", n.ID, words.Count(len(n.Receipts), "recipient"))

@@ -2,17 +2,16 @@ package cli
 
 import (
 	"context"
-	"io"
+	"errors"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/api/client"
+	"github.com/lineage-node/lineage-node/internal/textfile"
 	"github.com/lineage-node/lineage-node/internal/view"
 )
 
@@ -70,15 +69,13 @@ func (a *app) noticeText(args []string) (text string, err error) {
 	case len(args) == 0 && isTerminal(a.stdin):
 		return "", a.usage("give the notice's text, or pipe it in")
 	default:
-		const room = 2 * utf8.UTFMax * api.MaxNoticeChars
-		data, err := io.ReadAll(io.LimitReader(transform.NewReader(a.stdin, unicode.BOMOverride(transform.Nop)), room))
-		if err != nil {
+		text, err = textfile.ReadAll(a.stdin, 2*utf8.UTFMax*api.MaxNoticeChars)
+		if errors.Is(err, textfile.ErrTooLong) {
+			return "", api.Errorf(api.LimitExceeded, "text is longer than %d characters", api.MaxNoticeChars)
+		} else if err != nil {
 			return "", err
 		}
-		if len(data) == room {
-			return "", api.Errorf(api.LimitExceeded, "text is longer than %d characters", api.MaxNoticeChars)
-		}
-		text = strings.TrimRight(strings.ReplaceAll(string(data), "\r\n", "\n"), "\n")
+		text = strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
 	}
 	if !utf8.ValidString(text) {
 		return "", api.Errorf(api.InvalidInput, "text is not UTF-8")

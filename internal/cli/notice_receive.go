@@ -9,6 +9,7 @@ import (
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/api/client"
+	"github.com/lineage-node/lineage-node/internal/words"
 )
 
 func (a *app) noticeAdmit() *cobra.Command {
@@ -55,7 +56,7 @@ func (a *app) noticeWait() *cobra.Command {
 		RunE: onNotices(func(ctx context.Context, node *client.Client, _ []string) (err error) {
 			patience := time.Duration(math.MaxInt64 / 2)
 			if timeout != "" {
-				if patience, err = api.ParseDuration(timeout); err != nil || patience < 0 {
+				if patience, err = words.ParseDuration(timeout); err != nil || patience < 0 {
 					return api.Errorf(api.InvalidInput, "--timeout must be a length of time such as 90s, 2h or 1d, not %q", timeout)
 				}
 			}

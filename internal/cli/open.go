@@ -12,6 +12,7 @@ import (
 	"github.com/lineage-node/lineage-node/internal/browser"
 	"github.com/lineage-node/lineage-node/internal/forwarder"
 	"github.com/lineage-node/lineage-node/internal/home"
+	"github.com/lineage-node/lineage-node/internal/pause"
 	"github.com/lineage-node/lineage-node/internal/web"
 )
 
@@ -78,11 +79,8 @@ func localEndpoint(ctx context.Context) (home.Endpoint, error) {
 	case os.Getenv("LINEAGE_AUTOSTART") == "0" || forwarder.StartNode(dir) != nil:
 		return endpoint, err
 	}
-	for deadline := time.Now().Add(nodeStartPatience); ctx.Err() == nil && time.Now().Before(deadline); {
-		time.Sleep(50 * time.Millisecond)
-		if endpoint, err = answeringEndpoint(dir); err == nil {
-			return endpoint, nil
-		}
+	if pause.Until(ctx, nodeStartPatience, func() bool { endpoint, err = answeringEndpoint(dir); return err == nil }) {
+		return endpoint, nil
 	}
 	return endpoint, api.Errorf(api.Unavailable, "the node has not become ready; %s or lineage-node doctor says why", dir.Log())
 }

@@ -1,17 +1,15 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/internal/broker"
 	"github.com/lineage-node/lineage-node/internal/daemon"
+	"github.com/lineage-node/lineage-node/internal/textfile"
 )
 
 // maxSecretBytes bounds a file of users or a secret.
@@ -51,18 +49,18 @@ func secretFromEnv(name string) (string, error) {
 	if err != nil {
 		return "", api.Errorf(api.InvalidInput, "%s_FILE: %v", name, err)
 	}
-	return strings.TrimSpace(string(text)), nil
+	return strings.TrimSpace(text), nil
 }
 
-func readSecret(path string) ([]byte, error) {
+func readSecret(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxSecretBytes+1))
-	if len(text) > maxSecretBytes {
-		return nil, fmt.Errorf("%s is larger than %d MiB", path, maxSecretBytes>>20)
+	text, err := textfile.ReadAll(file, maxSecretBytes)
+	if errors.Is(err, textfile.ErrTooLong) {
+		return "", fmt.Errorf("%s is larger than %d MiB", path, maxSecretBytes>>20)
 	}
 	return text, err
 }

@@ -16,14 +16,14 @@ import (
 )
 
 // openJournal opens the export that args names, else the running node's journal, else the
-// stopped home's. With withHead the journal comes with the states at its ends: its head and,
-// if its archive is not at hand, its base.
+// stopped home's. If its archive is not at hand it begins at its base. With withHead it also
+// comes with the state at its end.
 func (a *app) openJournal(ctx context.Context, args []string, withHead bool) (from source.Source, done func(), err error) {
 	if len(args) > 0 {
 		return a.openExport(args[0])
 	}
 	stored, _, done, err := openStored(ctx, withHead)
-	if dir, local := localHome(); err == nil && local && withHead {
+	if dir, local := localHome(); err == nil && local {
 		if err = source.SkipMissing(stored, dir); err != nil {
 			done()
 		} else if base := stored.Outline().Base; base != nil {

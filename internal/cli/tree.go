@@ -60,9 +60,9 @@ func (a *app) printTree(tree api.Tree, all bool) {
 
 func (a *app) paintState(state, text string) string {
 	switch state {
-	case "live":
+	case api.NodeLive:
 		return a.paint(green, text)
-	case "stale":
+	case api.NodeStale:
 		return a.paint(yellow, text)
 	}
 	return a.paint(grey, text)

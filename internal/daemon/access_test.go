@@ -17,6 +17,7 @@ import (
 	"github.com/lineage-node/lineage-node/internal/broker"
 	"github.com/lineage-node/lineage-node/internal/daemon"
 	"github.com/lineage-node/lineage-node/internal/home"
+	"github.com/lineage-node/lineage-node/internal/hosts"
 	"github.com/lineage-node/lineage-node/internal/journal"
 	"github.com/lineage-node/lineage-node/internal/nodetest"
 	"github.com/lineage-node/lineage-node/migrations"
@@ -47,11 +48,11 @@ func connectAs(t *testing.T, n *nodetest.Node, user string) *nats.Conn {
 func TestRolesBoundWhatAUserMayAsk(t *testing.T) {
 	n := nodetest.Start(t, daemon.Config{Access: team})
 	allowed := map[string]string{
-		api.SubjectHook + "claude": "forwarder plugin operator", api.SubjectForward: "forwarder plugin operator",
-		api.SubjectIngest: "forwarder plugin operator", api.SubjectStatus: "forwarder plugin operator",
+		api.SubjectHook + "claude": "forwarder plugin operator", hosts.SubjectForward: "forwarder plugin operator",
+		hosts.SubjectIngest: "forwarder plugin operator", api.SubjectStatus: "forwarder plugin operator",
 		api.SubjectTree: "plugin operator", api.SubjectPublish: "plugin operator", api.SubjectList: "plugin operator",
 		api.SubjectWatch: "plugin operator", api.SubjectPluginRead: "plugin operator",
-		api.SubjectSeal: "operator", api.SubjectHead: "operator", api.SubjectPacks: "operator", api.SubjectCluster: "operator",
+		journal.SubjectSeal: "operator", journal.SubjectHead: "operator", journal.SubjectPacks: "operator", api.SubjectCluster: "operator",
 	}
 	for _, user := range team.Users {
 		c := client.New(connectAs(t, n, user.Name))
@@ -102,7 +103,7 @@ func TestNoClientReachesTheStream(t *testing.T) {
 			nodetest.Check(t, conn.PublishRequest(api.SubjectStatus, subject, nil))
 		}
 		var sealed journal.Sealed
-		nodetest.Check(t, client.New(conn).Request(t.Context(), api.SubjectSeal, journal.SealRequest{}, &sealed))
+		nodetest.Check(t, client.New(conn).Request(t.Context(), journal.SubjectSeal, journal.SealRequest{}, &sealed))
 		n.Session("second").Send("SessionStart", "")
 		// Any stray message or missing one would fail this verification from position 1.
 		if hooks := recordsOf[*events.Hook](t, n, migrations.Rules()); len(hooks) != 2 {
@@ -176,7 +177,7 @@ func TestClaimedIdentityChangesNothing(t *testing.T) {
 		}
 		ask(api.SubjectPublish, `{"recipient":{"conversation":"absent"},"text":"note"}`, new(api.PublishReply))
 		var refusal api.Failure
-		if ask(api.SubjectSeal, "{}", &refusal); refusal.Error == nil || refusal.Error.Code != api.Unauthorized {
+		if ask(journal.SubjectSeal, "{}", &refusal); refusal.Error == nil || refusal.Error.Code != api.Unauthorized {
 			t.Errorf("with %v a plugin was not refused the journal", header)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/internal/atomicfile"
 	"github.com/lineage-node/lineage-node/internal/broker"
 	"github.com/lineage-node/lineage-node/internal/home"
 )
@@ -74,7 +75,7 @@ func localUser(dir home.Home) (broker.User, error) {
 	password := strings.TrimSpace(string(stored))
 	if errors.Is(err, fs.ErrNotExist) || err == nil && password == "" {
 		password = rand.Text()
-		err = home.WriteFile(file, []byte(password+"\n"))
+		err = atomicfile.Write(file, []byte(password+"\n"))
 	}
 	if err != nil {
 		return broker.User{}, fmt.Errorf("keep the local user's password: %w", err)

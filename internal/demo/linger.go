@@ -8,6 +8,7 @@ import (
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/hosts"
+	"github.com/lineage-node/lineage-node/internal/pause"
 )
 
 // thinking is how long the agents take to send their next hook, so that a notice is seen to wait.
@@ -27,7 +28,7 @@ func (s *Stage) Linger(ctx context.Context, story Story) error {
 	// From the start, since the user may have sent one while the recording played.
 	for change, err := range s.client.Watch(ctx, api.WatchRequest{Notices: true, After: &first.Position}) {
 		if err == nil && change.What == "published" && change.At.After(answered) {
-			pause(ctx, time.Until(change.At.Add(thinking)))
+			pause.For(ctx, time.Until(change.At.Add(thinking)))
 			answered = time.Now()
 			err = s.workOn(ctx, story.played)
 		}
@@ -50,7 +51,7 @@ func (s *Stage) workOn(ctx context.Context, played []hosts.Delivery) error {
 		}
 		h.ID, h.ObservedAt, h.Event, h.Kind = hosts.NewEventID(), events.TimeOf(time.Now()), "PreToolUse", events.ToolBefore
 		h.Call, h.Digest, h.Batch, h.Child, h.Writes = &events.Call{ID: h.ID, Tool: "Read"}, "", nil, nil, nil
-		if err := s.client.Request(ctx, api.SubjectForward, hosts.Delivery{Hook: &h}, new(json.RawMessage)); err != nil {
+		if err := s.client.Request(ctx, hosts.SubjectForward, hosts.Delivery{Hook: &h}, new(json.RawMessage)); err != nil {
 			return err
 		}
 	}

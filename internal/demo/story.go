@@ -13,6 +13,7 @@ import (
 	"github.com/lineage-node/lineage-node/internal/drawing"
 	"github.com/lineage-node/lineage-node/internal/home"
 	"github.com/lineage-node/lineage-node/internal/hosts"
+	"github.com/lineage-node/lineage-node/internal/pause"
 	"github.com/lineage-node/lineage-node/internal/source"
 	"github.com/lineage-node/lineage-node/internal/verify"
 	"github.com/lineage-node/lineage-node/migrations"
@@ -69,7 +70,7 @@ func (s *Stage) Play(ctx context.Context, pace Pace) (story Story, err error) {
 		return story, err
 	}
 	story.History = len(history)
-	if err := s.client.Request(ctx, api.SubjectIngest, hosts.Batch{Deliveries: history}, new(hosts.Tally)); err != nil {
+	if err := s.client.Request(ctx, hosts.SubjectIngest, hosts.Batch{Deliveries: history}, new(hosts.Tally)); err != nil {
 		return story, err
 	}
 	if story.Tree, err = s.client.Tree(ctx, api.TreeRequest{}); err != nil {
@@ -103,7 +104,7 @@ func (s *Stage) publish(ctx context.Context, story *Story, pace Pace) error {
 		{As: other.Conversation, To: one.Conversation, Text: "I am rewriting cart.go; please leave it to me."},
 		{As: one.Root, To: "tree", Text: "The schema has changed; rebase before you commit."},
 	} {
-		pause(ctx, time.Duration(pace)*200*time.Millisecond)
+		pause.For(ctx, time.Duration(pace)*200*time.Millisecond)
 		reply, err := s.client.Publish(ctx, request)
 		if err != nil {
 			return err
@@ -123,9 +124,9 @@ func (s *Stage) replay(ctx context.Context, story *Story, later []hosts.Delivery
 				Text string `json:"additionalContext"`
 			} `json:"hookSpecificOutput"`
 		}
-		pause(ctx, time.Until(began.Add(time.Duration(pace)*d.Hook.ObservedAt.UTC().Sub(recordedAt))))
+		pause.For(ctx, time.Until(began.Add(time.Duration(pace)*d.Hook.ObservedAt.UTC().Sub(recordedAt))))
 		d.Hook.ObservedAt = events.TimeOf(time.Now())
-		if err := s.client.Request(ctx, api.SubjectForward, d, &answer); err != nil {
+		if err := s.client.Request(ctx, hosts.SubjectForward, d, &answer); err != nil {
 			return err
 		}
 		var shown []string
@@ -146,11 +147,4 @@ func (s *Stage) replay(ctx context.Context, story *Story, later []hosts.Delivery
 	}
 	slices.SortStableFunc(story.Heard, func(a, b Heard) int { return strings.Compare(b.Host, a.Host) })
 	return nil
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

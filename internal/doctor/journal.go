@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/internal/freespace"
+	"github.com/lineage-node/lineage-node/internal/pause"
 	"github.com/lineage-node/lineage-node/internal/setup"
 	"github.com/lineage-node/lineage-node/internal/spool"
 	"github.com/lineage-node/lineage-node/internal/view"
@@ -29,7 +31,7 @@ func (e *exam) checkSpool(ctx context.Context) {
 	const check = "spool"
 	waiting, fix := spool.Spool(e.home.Spool()), "lineage-node serve"
 	if e.status != nil && !e.remote {
-		await(ctx, drainTime, func() bool { return waiting.Bytes() == 0 })
+		pause.Until(ctx, drainTime, func() bool { return waiting.Bytes() == 0 })
 		fix = restart
 	}
 	switch size := waiting.Bytes(); {
@@ -65,13 +67,15 @@ func (e *exam) checkRejections() {
 func (e *exam) checkSpace() {
 	const check = "free space"
 	folder := string(e.home)
-	free, err := freeBytes(folder)
+	free, err := freespace.Bytes(folder)
 	for errors.Is(err, fs.ErrNotExist) && folder != filepath.Dir(folder) { // before the first hook
 		folder = filepath.Dir(folder)
-		free, err = freeBytes(folder)
+		free, err = freespace.Bytes(folder)
 	}
 	fix := "free some on the disk of " + folder + ", or set LINEAGE_HOME to another"
 	switch {
+	case errors.Is(err, errors.ErrUnsupported):
+		e.pass(check, "unknown on this system")
 	case err != nil:
 		e.find(check, Failed, "set LINEAGE_HOME to a folder of yours", "%s: %v", folder, err)
 	case free < noSpaceBytes:

@@ -14,6 +14,7 @@ import (
 	"github.com/lineage-node/lineage-node/api/client"
 	"github.com/lineage-node/lineage-node/internal/home"
 	"github.com/lineage-node/lineage-node/internal/hosts"
+	"github.com/lineage-node/lineage-node/internal/pause"
 	"github.com/lineage-node/lineage-node/internal/process"
 	"github.com/lineage-node/lineage-node/internal/spool"
 	"github.com/lineage-node/lineage-node/internal/words"
@@ -34,13 +35,6 @@ func (e *exam) askStatus(ctx context.Context) error {
 		e.status = &status
 	}
 	return err
-}
-
-// await returns when something has become true, or after the limit.
-func await(ctx context.Context, limit time.Duration, holds func() bool) {
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	process.Await(ctx, holds)
 }
 
 func (e *exam) checkNode(ctx context.Context) {
@@ -90,7 +84,7 @@ func (e *exam) start(ctx context.Context) error {
 		return err
 	}
 	var failure error
-	await(ctx, patience, func() bool {
+	pause.Until(ctx, patience, func() bool {
 		log, _ := os.ReadFile(e.home.Log())
 		if _, logged, found := bytes.Cut(bytes.TrimPrefix(log, earlier), []byte(`msg="cannot run" `)); found {
 			failure = errors.New(strings.TrimSpace(string(logged)))

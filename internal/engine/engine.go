@@ -71,9 +71,6 @@ type Observer func(*projections.Fold, *reducer.Applied)
 // Now is the time with which to stamp a record.
 func (e *Engine) Now() events.Time { return events.TimeOf(e.config.Now()) }
 
-// Rules are the rules under which the engine folds.
-func (e *Engine) Rules() projections.Rules { return e.config.Rules }
-
 // Journal gives the stream, for reading.
 func (e *Engine) Journal() *journal.Journal { return e.config.Journal }
 

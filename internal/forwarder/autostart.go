@@ -22,6 +22,15 @@ func Starting(dir home.Home) bool {
 	return err == nil && info.Size() > 0 && time.Since(info.ModTime()).Abs() < startTime
 }
 
+// StartNode starts a node in the background just as a hook would. It does not wait for it.
+func StartNode(dir home.Home) error {
+	if err := dir.Create(); err != nil {
+		return err
+	}
+	autostart(dir)
+	return nil
+}
+
 // autostart starts a node in the background, unless another forwarder is doing so or just has.
 func autostart(dir home.Home) {
 	if os.Getenv("LINEAGE_AUTOSTART") == "0" {

@@ -40,7 +40,7 @@ func askLocal(dir home.Home, request []byte, sending func()) ([]byte, error) {
 	// All of it goes in one write: waiting for the server's greeting would cost a round trip.
 	message := `CONNECT {"verbose":false,"headers":true,"no_responders":true,"user":"` + user + `","pass":"` + password + "\"}\r\n" +
 		"SUB " + inbox + " 1\r\n" +
-		"PUB " + api.SubjectForward + " " + inbox + " " + strconv.Itoa(len(request)) + "\r\n" + string(request) + "\r\n"
+		"PUB " + hosts.SubjectForward + " " + inbox + " " + strconv.Itoa(len(request)) + "\r\n" + string(request) + "\r\n"
 	sending()
 	if _, err := io.WriteString(conn, message); err != nil {
 		return nil, err

@@ -58,7 +58,7 @@ func one(n *notices.Notice, reader string) string {
 	if n.ReplyTo != "" {
 		out.WriteString(", in reply to " + name(n.ReplyTo))
 	}
-	if n.Priority == "high" || n.Priority == "low" {
+	if n.Priority == api.PriorityHigh || n.Priority == api.PriorityLow {
 		out.WriteString(", " + n.Priority + " priority")
 	}
 	out.WriteString(":\n")

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 
+	"github.com/lineage-node/lineage-node/internal/atomicfile"
 	"github.com/lineage-node/lineage-node/internal/jsonscan"
 	"github.com/lineage-node/lineage-node/internal/smallfile"
 )
@@ -37,7 +38,7 @@ func (h Home) WriteEndpoint(e Endpoint) error {
 	if err != nil {
 		return err
 	}
-	return WriteFile(h.EndpointFile(), append(data, '\n'))
+	return atomicfile.Write(h.EndpointFile(), append(data, '\n'))
 }
 
 // RemoveEndpoint withdraws the announcement.

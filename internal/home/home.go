@@ -7,11 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strconv"
-
-	"github.com/cespare/xxhash/v2"
-
-	"github.com/lineage-node/lineage-node/internal/smallfile"
 )
 
 // Home is a node's folder.
@@ -55,6 +50,12 @@ func (h Home) Heads() string { return h.Path("heads") }
 // Mark is the high-water mark, kept outside the store so that it shows when the store loses its tail.
 func (h Home) Mark() string { return h.Path("mark") }
 
+// Archive holds the compressed segments of an archived journal. It may be moved elsewhere.
+func (h Home) Archive() string { return h.Path("archive") }
+
+// Base is the state at the position where the archive ends and the store takes over.
+func (h Home) Base() string { return h.Path("base") }
+
 // Spool holds the hooks that wait for a node.
 func (h Home) Spool() string { return h.Path("spool") }
 
@@ -67,44 +68,4 @@ func (h Home) Create() error {
 		return err
 	}
 	return os.Chmod(string(h), 0o700)
-}
-
-// Machine is an opaque id of this machine. LINEAGE_MACHINE replaces it where a host name does not last.
-func Machine() string {
-	identity := os.Getenv("LINEAGE_MACHINE")
-	if identity == "" {
-		name, _ := os.Hostname() // the machine id may do alone
-		identity = name + string(smallfile.FirstLine("/etc/machine-id"))
-	}
-	return strconv.FormatUint(xxhash.Sum64String(identity)>>16, 16)
-}
-
-// WriteFile replaces a file so that a crash leaves the old content or the new, for its owner alone.
-func WriteFile(name string, data []byte) error {
-	file, err := os.CreateTemp(filepath.Dir(name), ".writing-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	if _, err = file.Write(data); err == nil {
-		err = file.Sync()
-	}
-	if closeErr := file.Close(); err == nil {
-		err = closeErr
-	}
-	if err == nil {
-		err = os.Rename(file.Name(), name)
-	}
-	if err == nil {
-		SyncDir(filepath.Dir(name))
-	}
-	return err
-}
-
-// SyncDir makes a folder's entries durable, on the systems that can.
-func SyncDir(name string) {
-	if dir, err := os.Open(name); err == nil {
-		_ = dir.Sync()
-		_ = dir.Close()
-	}
 }

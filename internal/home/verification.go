@@ -2,8 +2,10 @@ package home
 
 import (
 	"encoding/json"
+	"os"
 
 	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/internal/atomicfile"
 	"github.com/lineage-node/lineage-node/internal/smallfile"
 )
 
@@ -24,5 +26,8 @@ func (h Home) NoteVerification(v api.Verification) error {
 	if err != nil {
 		return err
 	}
-	return WriteFile(h.Path(verificationFile), data)
+	return atomicfile.Write(h.Path(verificationFile), data)
 }
+
+// ForgetVerification drops a result that a repair has made untrue.
+func (h Home) ForgetVerification() error { return os.Remove(h.Path(verificationFile)) }

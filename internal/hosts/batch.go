@@ -1,6 +1,9 @@
 package hosts
 
-// Batch is the request of the ingest subject.
+// SubjectIngest takes a [Batch], and gives a [Tally].
+const SubjectIngest = "lineage.v1.ingest"
+
+// Batch is some hooks that nobody waits for.
 type Batch struct {
 	Deliveries []Delivery `json:"deliveries"`
 }

@@ -4,6 +4,9 @@ import (
 	"github.com/lineage-node/lineage-node/events"
 )
 
+// SubjectForward takes a [Delivery], and gives the answer to print for its host.
+const SubjectForward = "lineage.v1.forward"
+
 // Delivery is a reduced hook on its way to the node, or the reason why there is none.
 type Delivery struct {
 	Hook     *events.Hook     `json:"hook,omitempty"`

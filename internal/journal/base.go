@@ -9,6 +9,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/lineage-node/lineage-node/internal/atomicfile"
 	"github.com/lineage-node/lineage-node/internal/home"
 	"github.com/lineage-node/lineage-node/internal/smallfile"
 	"github.com/lineage-node/lineage-node/reducer"
@@ -67,7 +68,7 @@ func WriteBase(dir home.Home, head *reducer.Head) error {
 	if err != nil {
 		return err
 	}
-	return home.WriteFile(dir.Base(), append(Cut{head.Journal, head.Sequence, head.Position, chain}.encode(), head.Encode()...))
+	return atomicfile.Write(dir.Base(), append(Cut{head.Journal, head.Sequence, head.Position, chain}.encode(), head.Encode()...))
 }
 
 // Trim drops the messages up to the base from the store. An empty store then goes on from there.

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lineage-node/lineage-node/internal/atomicfile"
 	"github.com/lineage-node/lineage-node/internal/home"
 	"github.com/lineage-node/lineage-node/reducer"
 )
@@ -50,7 +51,7 @@ func (f HeadFile) Read() (*reducer.Head, error) {
 func WriteHead(dir home.Home, head *reducer.Head) error {
 	err := os.MkdirAll(dir.Heads(), 0o700)
 	if err == nil {
-		err = home.WriteFile(filepath.Join(dir.Heads(), fmt.Sprintf("%020d.head", head.Position)), head.Encode())
+		err = atomicfile.Write(filepath.Join(dir.Heads(), fmt.Sprintf("%020d.head", head.Position)), head.Encode())
 	}
 	if err != nil {
 		return fmt.Errorf("write a head: %w", err)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
+	"github.com/lineage-node/lineage-node/internal/atomicfile"
 	"github.com/lineage-node/lineage-node/internal/home"
 )
 
@@ -164,7 +165,7 @@ func (w *SegmentWriter) Flush() error {
 	if err := os.MkdirAll(w.Folder, 0o700); err != nil {
 		return err
 	}
-	if err := home.WriteFile(s.Path, file.Bytes()); err != nil {
+	if err := atomicfile.Write(s.Path, file.Bytes()); err != nil {
 		return err
 	}
 	_, err := s.Load(w.At.Journal)

@@ -1,6 +1,10 @@
 package journal
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/lineage-node/lineage-node/internal/freespace"
+)
 
 const (
 	// reserveBytes is left free. JetStream gives up a store on the first write that fails, so it is
@@ -19,8 +23,8 @@ func (j *Journal) Room(bytes int) error {
 	if j.cluster != nil {
 		return nil
 	}
-	free, known := freeBytes(j.storeDir)
-	if j.roomy.Store(free > plentyBytes); known && free < uint64(bytes)+reserveBytes {
+	free, err := freespace.Bytes(j.storeDir) // if it is unknown, a full disk shows when a write fails
+	if j.roomy.Store(free > plentyBytes); err == nil && free < uint64(bytes)+reserveBytes {
 		return ErrFull
 	}
 	return nil

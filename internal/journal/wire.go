@@ -5,7 +5,12 @@ import (
 	"errors"
 )
 
-// What a running node hands out so that another process can verify or export its journal.
+// The subjects on which a running node hands out its journal, for another process to verify or export.
+const (
+	SubjectSeal  = "lineage.v1.journal.seal"
+	SubjectHead  = "lineage.v1.journal.head"
+	SubjectPacks = "lineage.v1.journal.packs"
+)
 
 // Sealed says how far a journal reaches once its evidence is durable.
 type Sealed struct {

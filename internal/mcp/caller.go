@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -21,8 +20,8 @@ type caller struct {
 	// axes has As if the call was traced, and else what this process can see.
 	axes    api.Caller
 	lineage api.LineageReply
-	// why says why it was not traced.
-	why string
+	// traced says why, if it was not traced.
+	traced api.TraceReply
 }
 
 func (s *Server) untraced(info *sdk.Implementation) (c caller, err error) {
@@ -43,12 +42,11 @@ func (s *Server) trace(ctx context.Context, info *sdk.Implementation, meta sdk.M
 	}
 	request := named(meta)
 	request.Host, request.Tool, request.InputDigest = c.axes.Host, tool, jsonscan.Value(jsonscan.Trim(arguments)).Digest()
-	traced, err := c.node.Trace(ctx, request)
-	if c.why = traced.Why; err != nil || traced.Conversation == "" {
+	if c.traced, err = c.node.Trace(ctx, request); err != nil || c.traced.Conversation == "" {
 		return c, err
 	}
-	c.axes = api.Caller{As: traced.Conversation}
-	c.lineage, err = c.node.Lineage(ctx, api.LineageRequest{Conversation: traced.Conversation, NoPeers: true})
+	c.axes = api.Caller{As: c.traced.Conversation}
+	c.lineage, err = c.node.Lineage(ctx, api.LineageRequest{Conversation: c.traced.Conversation, NoPeers: true})
 	return c, err
 }
 
@@ -77,10 +75,10 @@ func (c caller) placed() (api.Lineage, error) {
 		return own, nil
 	case c.axes.As != "":
 		return own, api.Errorf(api.Unavailable, "you are %s, but not placed in a tree yet; try again after your next tool call", api.OneLine(c.axes.As))
-	case strings.Contains(c.why, "ambiguous"):
-		return own, api.Errorf(api.Unavailable, "cannot tell which agent is calling: %s. Try again in a moment", c.why)
+	case c.traced.Ambiguous:
+		return own, api.Errorf(api.Unavailable, "cannot tell which agent is calling: %s. Try again in a moment", c.traced.Why)
 	}
-	return own, api.Errorf(api.Unavailable, "cannot tell which agent is calling: %s. The user can check the hooks with lineage-node doctor", c.why)
+	return own, api.Errorf(api.Unavailable, "cannot tell which agent is calling: %s. The user can check the hooks with lineage-node doctor", c.traced.Why)
 }
 
 func (c caller) identity() plugin.Identity {

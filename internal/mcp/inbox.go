@@ -10,6 +10,7 @@ import (
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/frame"
+	"github.com/lineage-node/lineage-node/internal/pause"
 	"github.com/lineage-node/lineage-node/projections/notices"
 )
 
@@ -74,14 +75,9 @@ func (s *Server) replaceWatch(session *sdk.ServerSession, stop context.CancelFun
 // signalInbox tells the subscriber whenever the inbox holds a notice that it has not been told of.
 func (s *Server) signalInbox(ctx context.Context, info *sdk.Implementation) {
 	var told []api.Notice
-	for {
-		// The pause lets the subscription take effect, and spaces out looks at an inbox that is
-		// not empty or a node that is away.
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(250 * time.Millisecond):
-		}
+	// The pause lets the subscription take effect, and spaces out looks at an inbox that is not
+	// empty or a node that is away.
+	for pause.For(ctx, 250*time.Millisecond) {
 		c, err := s.untraced(info)
 		if err != nil {
 			continue

@@ -106,12 +106,12 @@ type publishInput struct {
 }
 
 func publish(ctx context.Context, c caller, in publishInput) (string, error) {
-	if _, err := c.placed(); err != nil && api.IsRelative(in.To) {
+	if _, err := c.placed(); err != nil && view.IsRelative(in.To) {
 		return "", err
 	}
 	reply, err := c.node.Publish(ctx, api.PublishRequest{
 		Text: in.Text, To: in.To, ReplyTo: in.ReplyTo, Recipient: api.Recipient{Workspace: in.Workspace}, Priority: in.Priority,
-		ExpiresIn: in.ExpiresIn, As: c.axes.As, Prefix: true, ExcludePublisher: c.axes.As != "" && (in.Workspace != "" || strings.EqualFold(in.To, "tree")),
+		ExpiresIn: in.ExpiresIn, As: c.axes.As, Prefix: true, ExcludePublisher: c.axes.As != "" && (in.Workspace != "" || strings.EqualFold(in.To, api.ToTree)),
 	})
 	if err != nil {
 		return "", err
@@ -124,7 +124,7 @@ func publish(ctx context.Context, c caller, in publishInput) (string, error) {
 		lines = append(lines, "Secrets were redacted from the text: "+strings.Join(reply.Redacted, ", "))
 	}
 	if c.axes.As == "" {
-		lines = append(lines, "It names no sender, so nobody can reply: "+c.why+".")
+		lines = append(lines, "It names no sender, so nobody can reply: "+c.traced.Why+".")
 	}
 	return list(lines, ""), nil
 }

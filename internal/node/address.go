@@ -7,6 +7,7 @@ import (
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
+	"github.com/lineage-node/lineage-node/internal/view"
 	"github.com/lineage-node/lineage-node/internal/words"
 	"github.com/lineage-node/lineage-node/projections/lineage"
 )
@@ -43,7 +44,7 @@ func (m moment) recipients(client Client, request *api.PublishRequest, publisher
 
 func (m moment) addressed(to string, publisher lineage.Agent, base events.Recipient) (recipients []events.Recipient, err error) {
 	relation := strings.ToLower(to)
-	if !api.IsRelative(to) {
+	if !view.IsRelative(to) {
 		base.Conversation, err = m.named(to)
 		return []events.Recipient{base}, err
 	}
@@ -53,14 +54,14 @@ func (m moment) addressed(to string, publisher lineage.Agent, base events.Recipi
 		return nil, api.Errorf(api.InvalidInput, "to %q is relative, so it needs as", to)
 	case !publisher.Placed:
 		return nil, api.Errorf(api.InvalidInput, "to %q cannot be resolved: %s is not placed in a tree", to, m.describe(publisher))
-	case relation == "tree":
+	case relation == api.ToTree:
 		base.Root = publisher.Root
 		return []events.Recipient{base}, nil
-	case relation == "parent" && publisher.Parent != "":
+	case relation == api.ToParent && publisher.Parent != "":
 		agents = []lineage.Agent{{Conversation: publisher.Parent}}
-	case relation == "parent":
+	case relation == api.ToParent:
 		return nil, api.Errorf(api.NotFound, "to: %s is a root, and has no parent", m.describe(publisher))
-	case relation == "children":
+	case relation == api.ToChildren:
 		agents = m.Tree().Children(publisher, m.now)
 	default:
 		agents = m.Tree().Siblings(publisher, m.now)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/internal/journal"
-	"github.com/lineage-node/lineage-node/projections/lineage"
 )
 
 const (
@@ -46,20 +45,16 @@ func (n *Node) ServePeers(ctx context.Context) error {
 	})
 }
 
-// AwaitPeers lets a retry find the first request's answer when that request went to another node
-// of a cluster. It comes before [Receipt.Answer], which reports any failure of the append.
-func (r *Receipt) AwaitPeers(ctx context.Context) {
-	e := r.node.engine
-	cluster := e.Journal().Cluster()
-	if cluster == nil || r.delivery.Hook == nil {
-		return
-	}
-	if applied, err := r.submission.Wait(ctx); err != nil || applied[0].Outcome.Status != lineage.Duplicate {
+// awaitPeers lets a retry find the first request's answer when that request went to another node
+// of a cluster.
+func (n *Node) awaitPeers(ctx context.Context, eventID string) {
+	cluster := n.engine.Journal().Cluster()
+	if cluster == nil {
 		return
 	}
 	others := slices.DeleteFunc(cluster.Members(), func(name string) bool { return name == cluster.Name })
 	bounded, cancel := context.WithTimeout(ctx, answeredTimeout)
 	defer cancel()
-	askAnswered.Ask(bounded, cluster, others, r.delivery.Hook.ID)
-	_ = e.Sync(ctx) // without it the retry is shown what this node knows
+	askAnswered.Ask(bounded, cluster, others, eventID)
+	_ = n.engine.Sync(ctx) // without it the retry is shown what this node knows
 }

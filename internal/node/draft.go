@@ -13,6 +13,7 @@ import (
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/redact"
+	"github.com/lineage-node/lineage-node/internal/words"
 )
 
 const noticeIDPrefix = "n-"
@@ -27,7 +28,7 @@ func newNoticeID() string {
 // It writes every default out, so that no reader of the journal needs to know one.
 func draft(request *api.PublishRequest, now events.Time) (p events.Published, redacted []string, err error) {
 	p = events.Published{
-		Audience: fold(request.Audience), Priority: cmp.Or(fold(request.Priority), "normal"),
+		Audience: lowered(request.Audience), Priority: cmp.Or(lowered(request.Priority), api.PriorityNormal),
 		ExcludePublisher: request.ExcludePublisher, DedupeKey: request.DedupeKey, IdempotencyKey: request.IdempotencyKey,
 		Limit: api.MaxUnfinished,
 	}
@@ -39,9 +40,9 @@ func draft(request *api.PublishRequest, now events.Time) (p events.Published, re
 		err = api.Errorf(api.InvalidInput, "text is empty")
 	case utf8.RuneCountInString(request.Text) > api.MaxNoticeChars:
 		err = api.Errorf(api.LimitExceeded, "text is longer than %d characters", api.MaxNoticeChars)
-	case p.Audience != "" && p.Audience != "first" && p.Audience != "each":
+	case p.Audience != "" && p.Audience != api.AudienceFirst && p.Audience != api.AudienceEach:
 		err = api.Errorf(api.InvalidInput, "audience must be first or each, not %.40q", request.Audience)
-	case p.Priority != "low" && p.Priority != "normal" && p.Priority != "high":
+	case p.Priority != api.PriorityLow && p.Priority != api.PriorityNormal && p.Priority != api.PriorityHigh:
 		err = api.Errorf(api.InvalidInput, "priority must be low, normal or high, not %.40q", request.Priority)
 	case request.RetryBudget != nil && p.RetryBudget < 1:
 		err = api.Errorf(api.InvalidInput, "retryBudget must be at least 1")
@@ -65,7 +66,7 @@ func draft(request *api.PublishRequest, now events.Time) (p events.Published, re
 	return p, redacted, err
 }
 
-func fold(word string) string { return strings.ToLower(strings.TrimSpace(word)) }
+func lowered(word string) string { return strings.ToLower(strings.TrimSpace(word)) }
 
 func schedule(request *api.PublishRequest, now events.Time) (dueAt, expiresAt events.Time, err error) {
 	if dueAt, err = instant("delay", request.Delay, "notBefore", request.NotBefore, now); err != nil {
@@ -98,7 +99,7 @@ func instant(spanField, span, timeField string, at time.Time, now events.Time) (
 	case span != "" && !at.IsZero():
 		return 0, api.Errorf(api.InvalidInput, "%s and %s cannot both be given", spanField, timeField)
 	case span != "":
-		d, err := api.ParseDuration(span)
+		d, err := words.ParseDuration(span)
 		if err != nil {
 			return 0, api.Errorf(api.InvalidInput, "%s %v, not %.40q", spanField, err, span)
 		}

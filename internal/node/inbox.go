@@ -9,6 +9,7 @@ import (
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/hosts"
 	"github.com/lineage-node/lineage-node/internal/view"
+	"github.com/lineage-node/lineage-node/internal/words"
 )
 
 // Admit spends every notice that is due for a caller. Its record names no ids, so the outcome
@@ -87,7 +88,7 @@ func (n *Node) pending(ctx context.Context, client Client, caller api.Caller) ([
 
 // patienceOf fires when a request has waited as long as it asked to.
 func patienceOf(wait string) (<-chan time.Time, error) {
-	d, err := api.ParseDuration(cmp.Or(wait, "0"))
+	d, err := words.ParseDuration(cmp.Or(wait, "0"))
 	if err != nil {
 		return nil, api.Errorf(api.InvalidInput, "wait %v", err)
 	}

@@ -118,7 +118,7 @@ func (n *Node) List(ctx context.Context, client Client, filter api.ListRequest) 
 }
 
 func (m moment) completeFilter(client Client, filter *api.ListRequest) (err error) {
-	filter.State = fold(filter.State)
+	filter.State = lowered(filter.State)
 	switch {
 	case filter.State != "" && !slices.Contains(states, notices.State(filter.State)):
 		return api.Errorf(api.InvalidInput, "state must be one of %v", states)

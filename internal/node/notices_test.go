@@ -140,12 +140,12 @@ func TestAReleasedAnswerSpendsNothing(t *testing.T) {
 		return hosts.Reduce(node.Session(id).Call("", "Read", "{}").JSON(), hosts.Arrival{ID: id, Host: "claude", ObservedAt: events.TimeOf(time.Now()), Disk: hosts.LocalDisk{}})
 	}
 	request := func(id string) {
-		nodetest.Check(t, node.Request(t.Context(), api.SubjectForward, hook(id), new([]byte)))
+		nodetest.Check(t, node.Request(t.Context(), hosts.SubjectForward, hook(id), new([]byte)))
 	}
 	release := func(id string) {
 		d := hook(id)
 		d.GaveUp, d.Hook.Via = true, events.ViaSpool
-		nodetest.Check(t, node.Request(t.Context(), api.SubjectIngest, hosts.Batch{Deliveries: []hosts.Delivery{d}}, new(hosts.Tally)))
+		nodetest.Check(t, node.Request(t.Context(), hosts.SubjectIngest, hosts.Batch{Deliveries: []hosts.Delivery{d}}, new(hosts.Tally)))
 	}
 	var notice string
 	acknowledge := func(id string) {

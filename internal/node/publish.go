@@ -46,7 +46,7 @@ func (n *Node) prepare(ctx context.Context, client Client, request api.PublishRe
 	prepared := &publication{at: m.now, reply: api.PublishReply{Redacted: redacted}}
 	for _, recipient := range recipients {
 		p := addressTo(template, recipient, cmp.Or(request.Machine, client.Machine))
-		if relation := fold(request.To); p.IdempotencyKey != "" && (relation == "children" || relation == "siblings") {
+		if relation := lowered(request.To); p.IdempotencyKey != "" && (relation == api.ToChildren || relation == api.ToSiblings) {
 			p.IdempotencyKey += "/" + recipient.Conversation
 		}
 		notice := notices.Draft(p, m.now)
@@ -86,9 +86,9 @@ func addressTo(p events.Published, recipient events.Recipient, machine string) *
 		p.Machine = machine
 	}
 	if recipient.Root != "" && recipient.Conversation == "" {
-		p.Audience = cmp.Or(p.Audience, "each")
+		p.Audience = cmp.Or(p.Audience, api.AudienceEach)
 	}
-	p.Audience = cmp.Or(p.Audience, "first")
+	p.Audience = cmp.Or(p.Audience, api.AudienceFirst)
 	return &p
 }
 

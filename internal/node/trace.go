@@ -37,7 +37,7 @@ func (n *Node) Trace(ctx context.Context, client Client, request api.TraceReques
 	case 1:
 		return api.TraceReply{Conversation: callers[0]}, nil
 	}
-	return api.TraceReply{Why: "it is ambiguous: " + words.Count(len(callers), "agent") + " have this same call open"}, nil
+	return api.TraceReply{Why: "it is ambiguous: " + words.Count(len(callers), "agent") + " have this same call open", Ambiguous: true}, nil
 }
 
 func isCall(request api.TraceRequest, call lineage.Call) bool {

@@ -58,7 +58,7 @@ func TestAWatcherFarBehindMissesNothingAndLongTreesArePaged(t *testing.T) {
 	node := nodetest.Start(t, daemon.Config{})
 	var want []string
 	batch := hosts.Batcher{Send: func(d []hosts.Delivery) error {
-		return node.Request(t.Context(), api.SubjectIngest, hosts.Batch{Deliveries: d}, new(hosts.Tally))
+		return node.Request(t.Context(), hosts.SubjectIngest, hosts.Batch{Deliveries: d}, new(hosts.Tally))
 	}}
 	for i := range agents {
 		id := fmt.Sprint("r", i)

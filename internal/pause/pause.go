@@ -15,3 +15,15 @@ func For(ctx context.Context, d time.Duration) bool {
 		return true
 	}
 }
+
+// Until looks at something until it has become true, or the limit has passed or ctx ends.
+func Until(ctx context.Context, limit time.Duration, holds func() bool) (held bool) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	for !holds() {
+		if !For(ctx, 20*time.Millisecond) {
+			return false
+		}
+	}
+	return true
+}

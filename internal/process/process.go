@@ -15,6 +15,7 @@ import (
 	"github.com/lineage-node/lineage-node/internal/forwarder"
 	"github.com/lineage-node/lineage-node/internal/home"
 	"github.com/lineage-node/lineage-node/internal/journal"
+	"github.com/lineage-node/lineage-node/internal/pause"
 )
 
 // stopTime is how long a node gets to seal its journal and write its head.
@@ -22,10 +23,8 @@ const stopTime = 20 * time.Second
 
 // Stop ends the node and waits for it. It gives the process id, or 0 if no node was running.
 func Stop(ctx context.Context, dir home.Home, force bool) (pid int, err error) {
-	ctx, cancel := context.WithTimeout(ctx, stopTime)
-	defer cancel()
 	// A node that a hook has just started would otherwise appear after this command.
-	Await(ctx, func() bool { pid, err = Find(dir); return pid != 0 || err != nil || !forwarder.Starting(dir) })
+	pause.Until(ctx, stopTime, func() bool { pid, err = Find(dir); return pid != 0 || err != nil || !forwarder.Starting(dir) })
 	if pid == 0 {
 		return 0, err
 	}
@@ -41,7 +40,7 @@ func Stop(ctx context.Context, dir home.Home, force bool) (pid int, err error) {
 	if err != nil && !errors.Is(err, os.ErrProcessDone) {
 		return 0, api.Errorf(api.Unavailable, "cannot end process %d: %v", pid, err)
 	}
-	gone := Await(ctx, func() bool {
+	gone := pause.Until(ctx, stopTime, func() bool {
 		if successor, found := dir.Endpoint(); found && successor.PID != announced.PID {
 			return true
 		}
@@ -77,16 +76,4 @@ func Find(dir home.Home) (pid int, err error) {
 		return 0, api.Errorf(api.Unavailable, "the node runs in another container; stop it there")
 	}
 	return pid, nil
-}
-
-// Await reports whether something became true before ctx ended.
-func Await(ctx context.Context, holds func() bool) bool {
-	for !holds() {
-		select {
-		case <-ctx.Done():
-			return false
-		case <-time.After(20 * time.Millisecond):
-		}
-	}
-	return true
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/internal/atomicfile"
 	"github.com/lineage-node/lineage-node/internal/home"
 	"github.com/lineage-node/lineage-node/internal/journal"
 	"github.com/lineage-node/lineage-node/internal/source"
@@ -158,9 +159,9 @@ func (s *survey) swap(dir, staging home.Home) (string, error) {
 	for i := 0; err == nil && i < len(moves); i++ {
 		err = moveIfThere(moves[i][0], moves[i][1])
 	}
-	home.SyncDir(folder)
-	home.SyncDir(dir.Archive())
-	home.SyncDir(string(dir))
+	atomicfile.SyncDir(folder)
+	atomicfile.SyncDir(dir.Archive())
+	atomicfile.SyncDir(string(dir))
 	return folder, err
 }
 

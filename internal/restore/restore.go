@@ -10,6 +10,7 @@ import (
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
+	"github.com/lineage-node/lineage-node/internal/atomicfile"
 	"github.com/lineage-node/lineage-node/internal/home"
 	"github.com/lineage-node/lineage-node/internal/journal"
 	"github.com/lineage-node/lineage-node/internal/source"
@@ -58,7 +59,7 @@ func Import(ctx context.Context, dir home.Home, from source.Source, rules projec
 		return report, err
 	}
 	_ = os.Rename(staging.Heads(), dir.Heads())
-	home.SyncDir(string(dir))
+	atomicfile.SyncDir(string(dir))
 	return report, nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/internal/hosts"
 )
 
 // ServeForwarder answers the one request of a forwarder on a socket that only this user can
@@ -41,7 +42,7 @@ func readPublish(conn io.Reader) (inbox string, request []byte, err error) {
 			return "", nil, err
 		}
 		words := strings.Fields(string(line))
-		if len(words) != 4 || words[0] != "PUB" || words[1] != api.SubjectForward {
+		if len(words) != 4 || words[0] != "PUB" || words[1] != hosts.SubjectForward {
 			continue
 		}
 		size, err := strconv.Atoi(words[3])

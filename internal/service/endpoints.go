@@ -8,6 +8,8 @@ import (
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/internal/broker"
+	"github.com/lineage-node/lineage-node/internal/hosts"
+	"github.com/lineage-node/lineage-node/internal/journal"
 	"github.com/lineage-node/lineage-node/internal/node"
 )
 
@@ -25,8 +27,8 @@ func (s *Service) endpoints() []endpoint {
 	n := s.Node
 	return []endpoint{
 		{"hook", api.SubjectHook + "*", broker.Forwarder, s.hooks, s.rawHook},
-		{"forward", api.SubjectForward, broker.Forwarder, s.hooks, s.forwardedHook},
-		operation(s, api.SubjectIngest, broker.Forwarder, n.Ingest),
+		{"forward", hosts.SubjectForward, broker.Forwarder, s.hooks, s.forwardedHook},
+		operation(s, hosts.SubjectIngest, broker.Forwarder, n.Ingest),
 		operation(s, api.SubjectStatus, broker.Forwarder, n.Health),
 
 		operation(s, api.SubjectTree, broker.Plugin, n.Tree),
@@ -44,9 +46,9 @@ func (s *Service) endpoints() []endpoint {
 		operation(s, api.SubjectPluginWrite, broker.Plugin, n.WritePlugin),
 		operation(s, api.SubjectPluginRead, broker.Plugin, n.ReadPlugin),
 
-		operation(s, api.SubjectSeal, broker.Operator, n.Seal),
-		operation(s, api.SubjectHead, broker.Operator, n.Head),
-		operation(s, api.SubjectPacks, broker.Operator, n.Packs),
+		operation(s, journal.SubjectSeal, broker.Operator, n.Seal),
+		operation(s, journal.SubjectHead, broker.Operator, n.Head),
+		operation(s, journal.SubjectPacks, broker.Operator, n.Packs),
 		operation(s, api.SubjectCluster, broker.Operator, n.Cluster),
 	}
 }

@@ -49,6 +49,5 @@ func forwardedAnswer(receipt *node.Receipt, listening bool) (json.RawMessage, er
 func answer(receipt *node.Receipt, listening bool) (api.HookReply, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), hookTimeout)
 	defer cancel()
-	receipt.AwaitPeers(ctx)
 	return receipt.Answer(ctx, listening)
 }

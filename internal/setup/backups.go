@@ -7,6 +7,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/lineage-node/lineage-node/internal/atomicfile"
 	"github.com/lineage-node/lineage-node/internal/home"
 )
 
@@ -38,9 +39,9 @@ func (b backups) keep(c Change) (name string, err error) {
 		name = string(b) + originalEnding
 	}
 	if !c.before.exists {
-		return "", home.WriteFile(string(b)+absentEnding, []byte(c.madeFolder))
+		return "", atomicfile.Write(string(b)+absentEnding, []byte(c.madeFolder))
 	}
-	return name, home.WriteFile(name, []byte(c.before.text))
+	return name, atomicfile.Write(name, []byte(c.before.text))
 }
 
 func (b backups) original() (original content, madeFolder string, kept bool) {

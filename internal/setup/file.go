@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/lineage-node/lineage-node/internal/home"
+	"github.com/lineage-node/lineage-node/internal/atomicfile"
 )
 
 const byteOrderMark = "\ufeff"
@@ -64,7 +64,7 @@ func replace(path string, before, after content) error {
 		return err
 	}
 	draft := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".lineage-node")
-	if err := home.WriteFile(draft, []byte(after.text)); errors.Is(err, fs.ErrPermission) {
+	if err := atomicfile.Write(draft, []byte(after.text)); errors.Is(err, fs.ErrPermission) {
 		return errors.New("you may not write in its folder")
 	} else if err != nil {
 		return err

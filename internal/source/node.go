@@ -24,12 +24,12 @@ type Node struct {
 // OfNode has a node seal its evidence. With withHead it also fetches the node's live state.
 func OfNode(ctx context.Context, c *client.Client, withHead bool) (*Node, error) {
 	n := &Node{client: c, next: 1}
-	if err := c.Request(ctx, api.SubjectSeal, journal.SealRequest{Head: withHead, Peek: !withHead}, &n.sealed); err != nil {
+	if err := c.Request(ctx, journal.SubjectSeal, journal.SealRequest{Head: withHead, Peek: !withHead}, &n.sealed); err != nil {
 		return nil, err
 	}
 	for cursor := n.sealed.Head; cursor != ""; {
 		var part journal.HeadPart
-		if err := c.Request(ctx, api.SubjectHead, journal.HeadRequest{Cursor: cursor}, &part); err != nil {
+		if err := c.Request(ctx, journal.SubjectHead, journal.HeadRequest{Cursor: cursor}, &part); err != nil {
 			return nil, err
 		}
 		n.head, cursor = append(n.head, part.Data...), part.Next
@@ -58,7 +58,7 @@ func (n *Node) Records(ctx context.Context, visit func([]byte) error) error {
 func (n *Node) Messages(ctx context.Context, visit func(journal.Message) error) error {
 	for n.next <= n.sealed.Sequence {
 		var reply []byte
-		if err := n.client.Request(ctx, api.SubjectPacks, journal.PacksRequest{First: n.next, Last: n.sealed.Sequence}, &reply); err != nil {
+		if err := n.client.Request(ctx, journal.SubjectPacks, journal.PacksRequest{First: n.next, Last: n.sealed.Sequence}, &reply); err != nil {
 			return err
 		}
 		for packs, more := journal.Packs(reply), true; more; n.next, more = n.next+1, len(packs) > 0 {
@@ -80,7 +80,7 @@ func (n *Node) Await(ctx context.Context) error {
 		if !pause.For(ctx, 100*time.Millisecond) {
 			return ctx.Err()
 		}
-		err := n.client.Request(ctx, api.SubjectSeal, journal.SealRequest{Peek: true}, &n.sealed)
+		err := n.client.Request(ctx, journal.SubjectSeal, journal.SealRequest{Peek: true}, &n.sealed)
 		if err != nil && api.CodeOf(err) != api.Unavailable { // a restart is waited out
 			return err
 		}

@@ -1,4 +1,4 @@
-// Package textfile reads the lines of a user's file, however it was saved.
+// Package textfile reads a user's file, however it was saved.
 package textfile
 
 import (
@@ -12,8 +12,22 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// ErrTooLong marks a line beyond the limit. Reading can go on after it.
+// ErrTooLong marks a text or a line beyond its limit. Reading can go on after such a line.
 var ErrTooLong = errors.New("the line is too long")
+
+// decoded turns a text with a byte order mark into UTF-8 without one.
+func decoded(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+// ReadAll gives a short text, which may begin with a byte order mark, or [ErrTooLong].
+func ReadAll(r io.Reader, maxBytes int) (string, error) {
+	text, err := io.ReadAll(io.LimitReader(decoded(r), int64(maxBytes)+1))
+	if len(text) > maxBytes {
+		return "", ErrTooLong
+	}
+	return string(text), err
+}
 
 // Lines yields the lines of a text that are not blank.
 type Lines struct {
@@ -34,8 +48,7 @@ func NewLines(r io.Reader, maxLineBytes int) (*Lines, error) {
 			return nil, err
 		}
 	}
-	text := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-	return &Lines{reader: bufio.NewReaderSize(text, bufferBytes), limit: maxLineBytes}, nil
+	return &Lines{reader: bufio.NewReaderSize(decoded(r), bufferBytes), limit: maxLineBytes}, nil
 }
 
 // Next returns the next line without the space around it, valid until the next call, or io.EOF.

@@ -18,7 +18,7 @@ func (v *verifier) explain(d *Divergence, head *reducer.Head) {
 	replayed := v.suspect.Evidence()
 	var unknown []entityKey
 	for _, key := range differingEntities(v.recorded, replayed) {
-		if recorded, replayed, known := v.recover(key, head); known {
+		if recorded, replayed, known := v.recordedFacts(key, head); known {
 			d.Entity, d.Differences = key.String(), differences(recorded, replayed)
 			break
 		}
@@ -60,9 +60,9 @@ func (v *verifier) replayedChange(key entityKey) (reducer.Change, bool) {
 	return v.suspect.Changes[i], true
 }
 
-// recover finds the facts that an entity had after the suspect record was first applied, and
+// recordedFacts finds the facts that an entity had after the suspect record was first applied, and
 // gives them with the replay's.
-func (v *verifier) recover(key entityKey, head *reducer.Head) (recorded, replayed map[string]string, known bool) {
+func (v *verifier) recordedFacts(key entityKey, head *reducer.Head) (recorded, replayed map[string]string, known bool) {
 	change, changed := v.replayedChange(key)
 	before, replayed := reducer.FactsOf(change.Before), reducer.FactsOf(change.After)
 	if !changed {

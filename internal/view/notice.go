@@ -13,7 +13,7 @@ import (
 func Notice(n *notices.Notice, now events.Time, receipts ...notices.Receipt) api.Notice {
 	notice := api.Notice{
 		ID: n.ID, State: string(n.State), Recipient: api.Recipient(n.Recipient), Machine: n.Machine, Text: n.Text,
-		Audience: cmp.Or(n.Audience, "first"), Priority: cmp.Or(n.Priority, "normal"), RetryBudget: n.RetryBudget,
+		Audience: cmp.Or(n.Audience, api.AudienceFirst), Priority: cmp.Or(n.Priority, api.PriorityNormal), RetryBudget: n.RetryBudget,
 		Publisher: api.Publisher(n.Publisher), ExcludePublisher: n.ExcludePublisher, ReplyTo: n.ReplyTo, DedupeKey: n.DedupeKey,
 		Position: n.Position, CreatedAt: n.CreatedAt.UTC(), NotBefore: n.DueAt.UTC(), ExpiresAt: n.ExpiresAt.UTC(),
 		FinishedAt: n.FinishedAt.UTC(), Receipts: make([]api.Receipt, len(receipts)),

@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -78,6 +79,11 @@ func Axes(r api.Recipient) string {
 		}
 	}
 	return strings.Join(parts, ", ")
+}
+
+// IsRelative reports whether a [api.PublishRequest.To] depends on who publishes.
+func IsRelative(to string) bool {
+	return slices.Contains([]string{api.ToParent, api.ToChildren, api.ToSiblings, api.ToTree}, strings.ToLower(to))
 }
 
 // Holder names whose receipt this is.

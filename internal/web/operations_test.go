@@ -14,6 +14,7 @@ import (
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/internal/daemon"
+	"github.com/lineage-node/lineage-node/internal/journal"
 	"github.com/lineage-node/lineage-node/internal/nodetest"
 	"github.com/lineage-node/lineage-node/internal/spool"
 	"github.com/lineage-node/lineage-node/internal/web"
@@ -50,7 +51,7 @@ func TestMetricsDescribeTheNode(t *testing.T) {
 	nodetest.Eventually(t, "the hooks are counted", func() bool { // which happens after each reply
 		return strings.Contains(probe(t, base, "/metrics", http.StatusOK), `lineage_request_duration_seconds_count{endpoint="hook"} 3`)
 	})
-	nodetest.Check(t, node.Request(t.Context(), api.SubjectSeal, struct{}{}, new([]byte))) // so that the position rests
+	nodetest.Check(t, node.Request(t.Context(), journal.SubjectSeal, struct{}{}, new([]byte))) // so that the position rests
 	text := probe(t, base, "/metrics", http.StatusOK,
 		"lineage_ready 1\n", "lineage_agents 2\n", "lineage_spool_bytes 0\n",
 		fmt.Sprintf("lineage_journal_position %d\n", picture(t, node, "").Position),

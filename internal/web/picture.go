@@ -107,7 +107,7 @@ func recentAgents(all []api.Node, since time.Time) (recent []api.Node, older int
 	}
 	kept := map[string]bool{}
 	for _, a := range all {
-		if a.State == "live" || a.LastSeenAt.After(since) || a.StoppedAt.After(since) {
+		if a.State == api.NodeLive || a.LastSeenAt.After(since) || a.StoppedAt.After(since) {
 			for id := a.Conversation; id != "" && !kept[id]; id = parents[id] {
 				kept[id] = true
 			}

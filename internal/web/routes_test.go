@@ -11,6 +11,7 @@ import (
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/internal/daemon"
+	"github.com/lineage-node/lineage-node/internal/journal"
 	"github.com/lineage-node/lineage-node/internal/nodetest"
 	"github.com/lineage-node/lineage-node/internal/web"
 )
@@ -106,7 +107,7 @@ func TestBadRequestsAreRefusedWithAReason(t *testing.T) {
 
 func TestAPictureWaitsForAChange(t *testing.T) {
 	node := nodetest.Start(t, daemon.Config{})
-	nodetest.Check(t, node.Request(t.Context(), api.SubjectSeal, struct{}{}, new([]byte))) // so that no checkpoint is due
+	nodetest.Check(t, node.Request(t.Context(), journal.SubjectSeal, struct{}{}, new([]byte))) // so that no checkpoint is due
 	after, sent := picture(t, node, "").Position, make(chan error)
 	time.AfterFunc(200*time.Millisecond, func() {
 		_, err := node.Publish(t.Context(), api.PublishRequest{To: "someone", Text: "hello"})

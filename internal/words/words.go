@@ -1,4 +1,4 @@
-// Package words puts counts and spans of time into English.
+// Package words puts counts and spans of time into English, and reads such spans.
 package words
 
 import (

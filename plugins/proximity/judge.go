@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/api/plugin"
 	"github.com/lineage-node/lineage-node/events"
 )
@@ -58,7 +59,7 @@ func (j *judge) holder(ctx context.Context, c Claim) (holder, error) {
 		if err != nil {
 			return h, err
 		}
-		h = holder{label: cmp.Or(node.Label, node.Type), live: node.State == "live"}
+		h = holder{label: cmp.Or(node.Label, node.Type), live: node.State == api.NodeLive}
 		j.holders[c.Holder] = h
 	}
 	h.Claim = c

@@ -81,7 +81,7 @@ func tell(ctx context.Context, r *plugin.Request, s *claims, to Claim, about sha
 }
 
 func send(ctx context.Context, r *plugin.Request, to Claim, about []shared, dedupeKey string) error {
-	request := api.PublishRequest{Text: wording(to, about), Priority: "high", DedupeKey: dedupeKey}
+	request := api.PublishRequest{Text: wording(to, about), Priority: api.PriorityHigh, DedupeKey: dedupeKey}
 	if request.Recipient.Conversation = to.Holder; to.anonymous() {
 		request.Recipient, request.Machine = api.Recipient{Workspace: to.Worktree}, to.Machine
 	}

@@ -138,8 +138,8 @@ func mentioned(conversation string, h hook) Agent {
 	}
 }
 
-// notice records that the speaker of h has been heard.
-func (t *Tree) notice(h hook, a Agent, known bool) {
+// noteSpeaker records that the speaker of h has been heard.
+func (t *Tree) noteSpeaker(h hook, a Agent, known bool) {
 	if !known {
 		a = mentioned(h.Conversation, h)
 	}

@@ -28,9 +28,6 @@ func (t *Tree) Agent(conversation string) (Agent, bool) { return t.agents.Get(co
 // Prefixed yields the agents whose conversation begins with prefix, by id.
 func (t *Tree) Prefixed(prefix string) iter.Seq2[string, Agent] { return t.agents.Prefixed(prefix) }
 
-// Members yields every agent under a root, whatever its state, by start.
-func (t *Tree) Members(root string) iter.Seq[Agent] { return t.byRoot.Rows(root) }
-
 // Len counts the agents.
 func (t *Tree) Len() int { return t.agents.Len() }
 

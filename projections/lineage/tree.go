@@ -122,7 +122,7 @@ func (t *Tree) hear(h hook) (outcome reducer.Outcome) {
 	if h.Kind == events.AgentStart && (before.Spoke || before.stopped()) {
 		outcome.Status = Resumed
 	}
-	t.notice(h, before, known)
+	t.noteSpeaker(h, before, known)
 	if h.Root != "" {
 		t.placeUnderNamedRoot(h, h.Kind == events.AgentStart && outcome.Status != Resumed)
 	} else {

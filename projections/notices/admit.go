@@ -117,7 +117,7 @@ func (c change) attempt(id string, p events.Principal) bool {
 	r.AttemptedAt = cmp.Or(r.AttemptedAt, c.at)
 	c.putReceipt(r)
 	n.State = Attempted
-	if n.Attempts++; !n.Each() && n.Attempts >= n.Budget() {
+	if n.Attempts++; !n.forEach() && n.Attempts >= n.budget() {
 		n.FinishedAt = c.at
 	}
 	c.put(n)
@@ -140,7 +140,7 @@ func (c change) deny(id string, p events.Principal) {
 }
 
 // sharesOutcome reports whether what one recipient does settles the notice for all.
-func (n *Notice) sharesOutcome() bool { return !n.Each() || n.Recipient.Conversation != "" }
+func (n *Notice) sharesOutcome() bool { return !n.forEach() || n.Recipient.Conversation != "" }
 
 // release gives back what an invocation spent, and bars it from spending later.
 func (c change) release(invocationID string) {

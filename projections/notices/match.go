@@ -71,8 +71,8 @@ const (
 	NotYetDue
 )
 
-// Mismatch says why p is not a recipient of n.
-func Mismatch(n *Notice, p events.Principal) Obstacle {
+// mismatch says why p is not a recipient of n.
+func mismatch(n *Notice, p events.Principal) Obstacle {
 	held := axesHeld(p)
 	for i, want := range axesOf(n.Recipient) {
 		if want != "" && want != held[i] {
@@ -82,7 +82,7 @@ func Mismatch(n *Notice, p events.Principal) Obstacle {
 	switch {
 	case n.Machine != "" && n.Machine != p.Machine:
 		return Obstacle{OtherAxis, "machine", n.Machine, p.Machine}
-	case n.Each() && p.Conversation() == "":
+	case n.forEach() && p.Conversation() == "":
 		return Obstacle{Cause: NoLineage}
 	case n.ExcludePublisher && p.Conversation() != "" && p.Conversation() == n.Publisher.Conversation:
 		return Obstacle{Cause: IsPublisher}
@@ -91,17 +91,17 @@ func Mismatch(n *Notice, p events.Principal) Obstacle {
 }
 
 // Matches reports whether p is a recipient of n.
-func Matches(n *Notice, p events.Principal) bool { return Mismatch(n, p).Cause == 0 }
+func Matches(n *Notice, p events.Principal) bool { return mismatch(n, p).Cause == 0 }
 
 // Obstacle says why an admission for p at the given time would not take n.
 func (l *Ledger) Obstacle(n *Notice, p events.Principal, at events.Time) Obstacle {
-	if mismatch := Mismatch(n, p); mismatch.Cause != 0 {
-		return mismatch
+	if obstacle := mismatch(n, p); obstacle.Cause != 0 {
+		return obstacle
 	}
 	switch r := l.receipt(n.ID, p.Conversation()); {
 	case r.DeniedAt != 0:
 		return Obstacle{Cause: Denied}
-	case r.AcknowledgedAt != 0 || r.Attempts >= n.Budget():
+	case r.AcknowledgedAt != 0 || r.Attempts >= n.budget():
 		return Obstacle{Cause: Received}
 	case n.Finished() || n.Overdue(at):
 		return Obstacle{Cause: Closed}

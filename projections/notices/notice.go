@@ -76,11 +76,11 @@ func (n *Notice) Facts(f *reducer.Facts) {
 // Finished reports whether the notice can no longer reach anyone.
 func (n *Notice) Finished() bool { return n.FinishedAt != 0 }
 
-// Each reports whether every matching conversation has its own receipt and budget.
-func (n *Notice) Each() bool { return n.Audience == "each" }
+// forEach reports whether every matching conversation has its own receipt and budget.
+func (n *Notice) forEach() bool { return n.Audience == "each" }
 
-// Budget is how often the notice may be attempted: in all, or for each conversation.
-func (n *Notice) Budget() int { return max(n.RetryBudget, 1) }
+// budget is how often the notice may be attempted: in all, or for each conversation.
+func (n *Notice) budget() int { return max(n.RetryBudget, 1) }
 
 // Overdue reports whether the notice has expired at the given time without a sweep saying so yet.
 func (n *Notice) Overdue(at events.Time) bool {

@@ -35,7 +35,7 @@ func (l *Ledger) Receipts(id string) (receipts []Receipt) {
 // and p has not been shown one that is for each.
 func (l *Ledger) Inbox(p events.Principal, at events.Time) []Notice {
 	return slices.DeleteFunc(l.Due(p, at), func(n Notice) bool {
-		if n.Each() {
+		if n.forEach() {
 			return l.receipt(n.ID, p.Conversation()).Attempts > 0
 		}
 		return n.State != Pending

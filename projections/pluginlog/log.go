@@ -32,7 +32,7 @@ func Definition() reducer.Definition[*Log, reducer.Input] {
 
 // Log is the state of the projection.
 type Log struct {
-	streams *reducer.Table[Stream]
+	streams *reducer.Table[stream]
 	writes  *reducer.Table[Write]
 	inOrder *reducer.Index[Write]
 	keys    *reducer.Table[key]
@@ -41,19 +41,13 @@ type Log struct {
 
 func open(store *reducer.Store) *Log {
 	l := &Log{
-		streams: reducer.NewTable[Stream](store, "plugin"),
+		streams: reducer.NewTable[stream](store, "plugin"),
 		writes:  reducer.NewTable[Write](store, "plugin write"),
 		keys:    reducer.NewTable[key](store, "plugin key"),
 	}
 	l.inOrder = l.writes.Index(func(w *Write) (string, int64, bool) { return w.Plugin, int64(w.Revision), true })
 	l.keysOf = l.keys.Index(func(k *key) (string, int64, bool) { return k.Plugin, int64(k.Revision), true })
 	return l
-}
-
-// Stream says where one plugin's state stands.
-func (l *Log) Stream(plugin string) Stream {
-	s, _ := l.streams.Get(plugin)
-	return s
 }
 
 // After yields what a reader at a revision needs to catch up. If the head has dropped some of
@@ -64,7 +58,7 @@ func (l *Log) After(plugin string, revision uint64) iter.Seq[Write] {
 
 // Foresee gives the outcome that p would have now. Its key is the revision to answer with.
 func (l *Log) Foresee(p *events.Plugin) reducer.Outcome {
-	s := l.Stream(p.Plugin)
+	s, _ := l.streams.Get(p.Plugin)
 	if used, found := l.keys.Get(keyOf(p)); found && used.Content == contentOf(p) {
 		return revisionOutcome(Replayed, used.Revision)
 	} else if found {
@@ -112,7 +106,7 @@ func (l *Log) apply(in reducer.Input) reducer.Outcome {
 	if p.Kind == events.PluginBaseline {
 		l.writes.DeletePrefixed(p.Plugin + "\x00")
 	}
-	l.streams.Put(p.Plugin, Stream{revision, p.Version})
+	l.streams.Put(p.Plugin, stream{revision, p.Version})
 	l.writes.Put(fmt.Sprintf("%s\x00%d", p.Plugin, revision), WriteOf(p, revision, in.At))
 	if p.Key != "" {
 		l.keys.Put(keyOf(p), key{p.Plugin, contentOf(p), revision})

@@ -5,14 +5,13 @@ import (
 	"github.com/lineage-node/lineage-node/reducer"
 )
 
-// Stream is where one plugin's state stands. Revision 0 is the empty state.
-type Stream struct {
+// stream is where one plugin's state stands. Revision 0 is the empty state.
+type stream struct {
 	Revision uint64
 	Version  int
 }
 
-// Facts implements [reducer.Row].
-func (s *Stream) Facts(f *reducer.Facts) {
+func (s *stream) Facts(f *reducer.Facts) {
 	f.Position("revision", &s.Revision)
 	f.Int("version", &s.Version)
 }

@@ -1,8 +1,10 @@
-package doctor
+//go:build windows
+
+package freespace
 
 import "golang.org/x/sys/windows"
 
-func freeBytes(folder string) (free uint64, err error) {
+func bytes(folder string) (free uint64, err error) {
 	name, err := windows.UTF16PtrFromString(folder)
 	if err == nil {
 		err = windows.GetDiskFreeSpaceEx(name, &free, nil, nil)

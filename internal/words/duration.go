@@ -1,4 +1,4 @@
-package api
+package words
 
 import (
 	"errors"

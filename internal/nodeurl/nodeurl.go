@@ -1,4 +1,5 @@
-package client
+// Package nodeurl reads the addresses of remote nodes.
+package nodeurl
 
 import (
 	"net"
@@ -10,9 +11,9 @@ import (
 
 const defaultPort = "4737"
 
-// Addresses splits a list like tls://USER:PASSWORD@one:4737,two:4737 into whole URLs. An address
+// Split makes whole URLs of a list like tls://USER:PASSWORD@one:4737,two:4737. An address
 // without a scheme or credentials has those of the one before it.
-func Addresses(list string) (urls []string, err error) {
+func Split(list string) (urls []string, err error) {
 	before := &url.URL{Scheme: "nats"}
 	for _, address := range strings.Fields(strings.ReplaceAll(list, ",", " ")) {
 		if !strings.Contains(address, "://") {

@@ -1,0 +1,6 @@
+// Package freespace says how much a process may still write to a disk.
+package freespace
+
+// Bytes is what is free on the disk that holds a folder. Where that cannot be known, the error is
+// [errors.ErrUnsupported].
+func Bytes(folder string) (uint64, error) { return bytes(folder) }
