@@ -10,7 +10,7 @@ import (
 	"github.com/lineage-node/lineage-node/migrations"
 )
 
-var _ = register(func(a *app) *cobra.Command {
+func (a *app) archiveCommand() *cobra.Command {
 	var until uint64
 	command := &cobra.Command{
 		Use: "archive", GroupID: groupJournal, Args: cobra.NoArgs,
@@ -49,7 +49,7 @@ may be moved elsewhere: the node does not need them, and verify then claims only
 		return err
 	}
 	return command
-})
+}
 
 func (a *app) printArchived(r archive.Result, folder string) {
 	if r.Records == 0 {

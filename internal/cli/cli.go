@@ -1,10 +1,9 @@
 // Package cli is the command line of lineage-node. Each command prints for people by default, and
-// one JSON document with --json. A file holds one command and registers it.
+// one JSON document with --json. A file holds one command.
 package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -38,13 +37,6 @@ const (
 	groupJournal = "journal"
 )
 
-var commands []func(*app) *cobra.Command
-
-func register(command func(*app) *cobra.Command) struct{} {
-	commands = append(commands, command)
-	return struct{}{}
-}
-
 // exitCode ends a command that has printed its own result.
 type exitCode = plugincli.ExitCode
 
@@ -53,6 +45,9 @@ func Run(ctx context.Context, args []string, extensions daemon.Extensions) int {
 	a := &app{extensions: extensions, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	root := a.root()
 	root.SetArgs(args)
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		offerValues(root)
+	}
 	command, err := root.ExecuteContextC(ctx)
 	if code, printed := errors.AsType[exitCode](err); err == nil || printed {
 		return int(code)
@@ -87,9 +82,11 @@ func (a *app) root() *cobra.Command {
 		&cobra.Group{ID: groupRun, Title: "Running a node:"},
 		&cobra.Group{ID: groupAgents, Title: "Agents and notices:"},
 		&cobra.Group{ID: groupJournal, Title: "The journal:"})
-	for _, command := range commands {
-		root.AddCommand(command(a))
-	}
+	root.AddCommand(a.serveCommand(), a.stopCommand(), a.statusCommand(), a.setupCommand(), a.doctorCommand(), a.clusterCommand(), a.demoCommand())
+	root.AddCommand(a.treeCommand(), a.lineageCommand(), a.noticeCommand(), a.openCommand(), a.mcpCommand())
+	root.AddCommand(a.verifyCommand(), a.journalCommand(), a.ingestCommand(), a.exportCommand(), a.importCommand(),
+		a.migrateCommand(), a.archiveCommand(), a.repairCommand())
+	root.AddCommand(a.versionCommand(), a.completionCommand(), a.forwardCommand())
 	a.addPlugins(root)
 	a.noteRunning(root)
 	return root
@@ -123,26 +120,4 @@ func onNode(run func(ctx context.Context, node *client.Client, args []string) er
 		defer node.Close()
 		return run(command.Context(), node, args)
 	}
-}
-
-// print shows a result: as JSON if that was asked for, else through forPeople.
-func (a *app) print(result any, forPeople func()) {
-	if a.json {
-		a.printJSON(result)
-	} else {
-		forPeople()
-	}
-}
-
-func (a *app) printJSON(result any) {
-	encoder := json.NewEncoder(a.stdout)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(result) // a reader that has gone away is no failure of the command
-}
-
-func (a *app) printf(format string, args ...any) { fmt.Fprintf(a.stdout, format, args...) }
-
-// warnf tells the user something beside the result.
-func (a *app) warnf(format string, args ...any) {
-	fmt.Fprintln(a.stderr, safeLines(fmt.Sprintf(format, args...)))
 }

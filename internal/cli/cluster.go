@@ -11,7 +11,7 @@ import (
 	"github.com/lineage-node/lineage-node/internal/words"
 )
 
-var _ = register(func(a *app) *cobra.Command {
+func (a *app) clusterCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "cluster", GroupID: groupRun, Args: cobra.NoArgs,
 		Short: "List a cluster's nodes and compare their state",
@@ -21,7 +21,7 @@ code is 0 if all three match, 1 if two differ, 3 if one did not answer.`,
   lineage-node cluster --json | jq -r '.nodes[] | select(.leader).name'`,
 		RunE: onNode(a.compareNodes),
 	}
-})
+}
 
 func (a *app) compareNodes(ctx context.Context, node *client.Client, _ []string) error {
 	report, err := node.Cluster(ctx)

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -16,8 +15,8 @@ import (
 	"github.com/lineage-node/lineage-node/api/client"
 )
 
-var _ = register(func(a *app) *cobra.Command {
-	command := &cobra.Command{
+func (a *app) completionCommand() *cobra.Command {
+	return &cobra.Command{
 		Use: "completion bash|zsh|fish|powershell", ValidArgs: []string{"bash", "zsh", "fish", "powershell"},
 		Args:  cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
 		Short: "Print the completion script for a shell",
@@ -39,12 +38,7 @@ var _ = register(func(a *app) *cobra.Command {
 			}
 		},
 	}
-	// Only when a shell asks, and once all commands have been registered.
-	if len(os.Args) > 1 && strings.HasPrefix(os.Args[1], cobra.ShellCompRequestCmd) {
-		cobra.OnInitialize(func() { offerValues(command.Root()) })
-	}
-	return command
-})
+}
 
 // flagValues goes by a flag's name, which means the same on every command.
 var flagValues = map[string]cobra.CompletionFunc{

@@ -13,7 +13,7 @@ import (
 	"github.com/lineage-node/lineage-node/internal/words"
 )
 
-var _ = register(func(a *app) *cobra.Command {
+func (a *app) demoCommand() *cobra.Command {
 	var open bool
 	command := &cobra.Command{
 		Use: "demo", GroupID: groupRun, Args: cobra.NoArgs,
@@ -39,7 +39,7 @@ var _ = register(func(a *app) *cobra.Command {
 	}
 	command.Flags().BoolVar(&open, "open", false, "play it on the dashboard, and keep its node running until Ctrl-C")
 	return command
-})
+}
 
 // showDemo has no end but an interruption.
 func (a *app) showDemo(ctx context.Context, stage *demo.Stage) error {

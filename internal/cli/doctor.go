@@ -10,7 +10,7 @@ import (
 	"github.com/lineage-node/lineage-node/internal/home"
 )
 
-var _ = register(func(a *app) *cobra.Command {
+func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "doctor", GroupID: groupRun, Args: cobra.NoArgs,
 		Short: "Check the installation, and say how to fix it",
@@ -38,7 +38,7 @@ one. It exits 1 if a check fails, and 0 if there are only warnings.`,
 			return nil
 		},
 	}
-})
+}
 
 func (a *app) printChecks(findings []doctor.Finding) {
 	marks := map[doctor.State]string{

@@ -15,7 +15,7 @@ import (
 	"github.com/lineage-node/lineage-node/internal/words"
 )
 
-var _ = register(func(a *app) *cobra.Command {
+func (a *app) exportCommand() *cobra.Command {
 	var until uint64
 	command := &cobra.Command{
 		Use: "export FILE", GroupID: groupJournal, Args: cobra.ExactArgs(1),
@@ -55,7 +55,7 @@ the online backup. A name that ends in .gz is compressed, and - is stdout.`,
 		return nil
 	}
 	return command
-})
+}
 
 // writeWhole replaces a file only once the new one is complete, so that a failed backup does not
 // destroy the last.

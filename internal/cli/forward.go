@@ -30,13 +30,13 @@ const (
 	readyPoll = 500 * time.Millisecond
 )
 
-var _ = register(func(a *app) *cobra.Command {
+func (a *app) forwardCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "forward", Hidden: true, Args: cobra.NoArgs,
 		Short: "Carry one reduced hook from lineage-hook to a remote node",
 		RunE:  func(command *cobra.Command, _ []string) error { return a.forward(command.Context()) },
 	}
-})
+}
 
 func (a *app) forward(ctx context.Context) error {
 	signal.Ignore(syscall.SIGPIPE) // the forwarder may have given up, and then its spool needs draining

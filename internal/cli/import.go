@@ -9,7 +9,7 @@ import (
 	"github.com/lineage-node/lineage-node/migrations"
 )
 
-var _ = register(func(a *app) *cobra.Command {
+func (a *app) importCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "import FILE", GroupID: groupJournal, Args: cobra.ExactArgs(1),
 		Short:   "Restore an export into an empty home",
@@ -33,4 +33,4 @@ var _ = register(func(a *app) *cobra.Command {
 			return err
 		},
 	}
-})
+}

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -20,7 +18,7 @@ import (
 	"github.com/lineage-node/lineage-node/internal/words"
 )
 
-var _ = register(func(a *app) *cobra.Command {
+func (a *app) ingestCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "ingest FILE...", GroupID: groupJournal, Args: cobra.MinimumNArgs(1),
 		Short: "Fold recorded hooks as history",
@@ -31,7 +29,7 @@ counted as rejected, the rest are folded, and the exit code is 1.`,
   tail -n 500 hooks.ndjson | lineage-node ingest -`,
 		RunE: onNode(a.ingest),
 	}
-})
+}
 
 // maxProblems bounds the bad rows that are named. All are counted.
 const maxProblems = 1000
@@ -132,15 +130,4 @@ func (a *app) printIngestion(in *ingestion) {
 		a.warnf("Agents that have been silent for %s leave the tree within the hour. This will still show them: lineage-node tree --all --at %d",
 			words.Span(api.Retention), in.Position)
 	}
-}
-
-// open opens a file that the user has named, or stdin for "-". Its errors are *fs.PathError.
-func (a *app) open(name string) (io.ReadCloser, error) {
-	if name == "-" {
-		return io.NopCloser(a.stdin), nil
-	}
-	if info, err := os.Stat(name); err == nil && info.IsDir() {
-		return nil, &fs.PathError{Op: "open", Path: name, Err: errors.New("it is a folder")}
-	}
-	return os.Open(name)
 }

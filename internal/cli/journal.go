@@ -33,7 +33,7 @@ type listing struct {
 	listed int
 }
 
-var _ = register(func(a *app) *cobra.Command {
+func (a *app) journalCommand() *cobra.Command {
 	l := &listing{app: a}
 	command := &cobra.Command{
 		Use: "journal [FILE]", GroupID: groupJournal, Args: cobra.MaximumNArgs(1),
@@ -53,7 +53,7 @@ Checkpoints are listed only with --type checkpoint. With --follow and --json, ea
 	flags.IntVar(&l.limit, "limit", 0, "stop after this many")
 	flags.BoolVarP(&l.follow, "follow", "f", false, "go on to print each new record")
 	return command
-})
+}
 
 func (l *listing) run(ctx context.Context, args []string) error {
 	for _, name := range l.types {

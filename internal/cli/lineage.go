@@ -11,7 +11,7 @@ import (
 	"github.com/lineage-node/lineage-node/api/client"
 )
 
-var _ = register(func(a *app) *cobra.Command {
+func (a *app) lineageCommand() *cobra.Command {
 	request := api.LineageRequest{Prefix: true}
 	command := &cobra.Command{
 		Use: "lineage CONVERSATION", GroupID: groupAgents, Args: cobra.ExactArgs(1),
@@ -28,7 +28,7 @@ var _ = register(func(a *app) *cobra.Command {
 	}
 	atFlag(command, &request.At)
 	return command
-})
+}
 
 var resolutions = map[string]string{
 	"native":     "it is a root",

@@ -21,7 +21,7 @@ import (
 	"github.com/lineage-node/lineage-node/migrations"
 )
 
-var _ = register(func(a *app) *cobra.Command {
+func (a *app) migrateCommand() *cobra.Command {
 	var dryRun bool
 	command := &cobra.Command{
 		Use: "migrate [--dry-run [FILE]]", GroupID: groupJournal, Args: cobra.MaximumNArgs(1),
@@ -51,7 +51,7 @@ that the new rules would have treated otherwise.`,
 		return err
 	}
 	return command
-})
+}
 
 func (a *app) preview(ctx context.Context, args []string) (migrations.Findings, error) {
 	from, done, err := a.openJournal(ctx, args, false)

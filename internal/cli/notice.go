@@ -13,7 +13,7 @@ import (
 	"github.com/lineage-node/lineage-node/internal/worktree"
 )
 
-var _ = register(func(a *app) *cobra.Command {
+func (a *app) noticeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "notice", GroupID: groupAgents, Args: cobra.NoArgs,
 		Short: "Send messages to agents, and follow what becomes of them",
@@ -28,7 +28,7 @@ hook. Nothing is pushed: an idle agent hears when it next acts, or when it waits
 	command.AddCommand(a.noticePublish(), a.noticeAdmit(), a.noticeInbox(), a.noticeWait(), a.noticeList(),
 		a.noticeShow(), a.noticeAck(), a.noticeWithdraw(), a.noticeWhy(), a.noticeWatch())
 	return command
-})
+}
 
 // onNotices is [onNode] after the checks that the flags of all notice commands share.
 func onNotices(run func(ctx context.Context, node *client.Client, args []string) error) func(*cobra.Command, []string) error {

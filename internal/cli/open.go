@@ -19,7 +19,7 @@ import (
 // nodeStartPatience is how long open waits for a node that it has started.
 const nodeStartPatience = 15 * time.Second
 
-var _ = register(func(a *app) *cobra.Command {
+func (a *app) openCommand() *cobra.Command {
 	var printOnly bool
 	command := &cobra.Command{
 		Use: "open", GroupID: groupAgents, Args: cobra.NoArgs,
@@ -46,7 +46,7 @@ that it prints holds the token, so keep it to yourself. BROWSER names the progra
 		return nil
 	}
 	return command
-})
+}
 
 type dashboardAddress struct {
 	URL string `json:"url"`

@@ -11,7 +11,7 @@ import (
 	"github.com/lineage-node/lineage-node/migrations"
 )
 
-var _ = register(func(a *app) *cobra.Command {
+func (a *app) repairCommand() *cobra.Command {
 	options := restore.RepairOptions{Rules: migrations.Rules()}
 	command := &cobra.Command{
 		Use: "repair", GroupID: groupJournal, Args: cobra.NoArgs,
@@ -35,7 +35,7 @@ state that sound heads and records lead to. Whatever it replaces goes into a fol
 		return err
 	}
 	return command
-})
+}
 
 func (a *app) printRepaired(r restore.Repaired) {
 	switch {

@@ -15,7 +15,7 @@ import (
 	"github.com/lineage-node/lineage-node/internal/release"
 )
 
-var _ = register(func(a *app) *cobra.Command {
+func (a *app) serveCommand() *cobra.Command {
 	var background, trusted bool
 	command := &cobra.Command{
 		Use: "serve", GroupID: groupRun, Args: cobra.NoArgs,
@@ -60,7 +60,7 @@ LINEAGE_CLUSTER_ADDR, LINEAGE_CLUSTER_PEERS and LINEAGE_CLUSTER_SECRET. See docs
 		return err
 	}
 	return command
-})
+}
 
 func (a *app) logger(dir home.Home, toFile bool) *slog.Logger {
 	out := a.stderr

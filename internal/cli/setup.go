@@ -43,7 +43,7 @@ type setupFile struct {
 	Error  *api.Error `json:"error,omitempty"`
 }
 
-var _ = register(func(a *app) *cobra.Command {
+func (a *app) setupCommand() *cobra.Command {
 	var options setupOptions
 	command := &cobra.Command{
 		Use: "setup [--project [FOLDER]]", GroupID: groupRun, Args: cobra.MaximumNArgs(1),
@@ -84,7 +84,7 @@ unless the programs have moved. It never grants trust or a permission on your be
 		return nil
 	}
 	return command
-})
+}
 
 func (a *app) setupHosts(options setupOptions, args []string) ([]setup.Host, error) {
 	var project string

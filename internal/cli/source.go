@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
+	"io"
+	"io/fs"
 	"os"
 
 	"github.com/lineage-node/lineage-node/api"
@@ -88,4 +90,15 @@ func (a *app) openExport(name string) (from source.Source, done func(), err erro
 		return nil, nil, err
 	}
 	return from, func() { file.Close() }, nil
+}
+
+// open opens a file that the user has named, or stdin for "-". Its errors are *fs.PathError.
+func (a *app) open(name string) (io.ReadCloser, error) {
+	if name == "-" {
+		return io.NopCloser(a.stdin), nil
+	}
+	if info, err := os.Stat(name); err == nil && info.IsDir() {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: errors.New("it is a folder")}
+	}
+	return os.Open(name)
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/lineage-node/lineage-node/internal/words"
 )
 
-var _ = register(func(a *app) *cobra.Command {
+func (a *app) statusCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "status", GroupID: groupRun, Args: cobra.NoArgs,
 		Short:   "Say whether the node is ready, and what it has folded",
@@ -43,7 +43,7 @@ var _ = register(func(a *app) *cobra.Command {
 			return nil
 		},
 	}
-})
+}
 
 func askStatus(ctx context.Context) (api.Status, error) {
 	node, err := client.Connect(client.Config{})

@@ -7,7 +7,7 @@ import (
 	"github.com/lineage-node/lineage-node/internal/process"
 )
 
-var _ = register(func(a *app) *cobra.Command {
+func (a *app) stopCommand() *cobra.Command {
 	var force bool
 	command := &cobra.Command{
 		Use: "stop", GroupID: groupRun, Args: cobra.NoArgs,
@@ -39,4 +39,4 @@ LINEAGE_AUTOSTART is 0, so this is also how an upgrade takes effect.`,
 		return nil
 	}
 	return command
-})
+}

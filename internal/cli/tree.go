@@ -10,7 +10,7 @@ import (
 	"github.com/lineage-node/lineage-node/internal/drawing"
 )
 
-var _ = register(func(a *app) *cobra.Command {
+func (a *app) treeCommand() *cobra.Command {
 	var request api.TreeRequest
 	var watch bool
 	var after uint64
@@ -45,7 +45,7 @@ var _ = register(func(a *app) *cobra.Command {
 		return nil
 	})
 	return command
-})
+}
 
 func (a *app) printTree(tree api.Tree, all bool) {
 	switch {

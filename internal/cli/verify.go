@@ -13,7 +13,7 @@ import (
 	"github.com/lineage-node/lineage-node/migrations"
 )
 
-var _ = register(func(a *app) *cobra.Command {
+func (a *app) verifyCommand() *cobra.Command {
 	var cluster bool
 	command := &cobra.Command{
 		Use: "verify [FILE]", GroupID: groupJournal, Args: cobra.MaximumNArgs(1),
@@ -36,7 +36,7 @@ or an export. The exit code is 0 for a match, 1 for a divergence, 3 if it could 
 		return exitCode(report.Verdict.ExitCode())
 	}
 	return command
-})
+}
 
 func (a *app) verify(ctx context.Context, args []string) verify.Report {
 	from, done, err := a.openJournal(ctx, args, true)

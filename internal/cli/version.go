@@ -8,7 +8,7 @@ import (
 	"github.com/lineage-node/lineage-node/internal/release"
 )
 
-var _ = register(func(a *app) *cobra.Command {
+func (a *app) versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "version", Args: cobra.NoArgs,
 		Short:   "Print this program's version",
@@ -24,4 +24,4 @@ var _ = register(func(a *app) *cobra.Command {
 			return nil
 		},
 	}
-})
+}

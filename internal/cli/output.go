@@ -1,18 +1,38 @@
 package cli
 
 import (
+	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 	"text/tabwriter"
-	"time"
 
 	"golang.org/x/term"
 
 	"github.com/lineage-node/lineage-node/api"
-	"github.com/lineage-node/lineage-node/internal/words"
 )
+
+// print shows a result: as JSON if that was asked for, else through forPeople.
+func (a *app) print(result any, forPeople func()) {
+	if a.json {
+		a.printJSON(result)
+	} else {
+		forPeople()
+	}
+}
+
+func (a *app) printJSON(result any) {
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(result) // a reader that has gone away is no failure of the command
+}
+
+func (a *app) printf(format string, args ...any) { fmt.Fprintf(a.stdout, format, args...) }
+
+// warnf tells the user something beside the result.
+func (a *app) warnf(format string, args ...any) {
+	fmt.Fprintln(a.stderr, safeLines(fmt.Sprintf(format, args...)))
+}
 
 func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
@@ -57,41 +77,6 @@ func (a *app) table(fill func(row func(cells ...string))) {
 	_ = out.Flush() // into memory
 	for line := range strings.Lines(text.String()) {
 		a.printf("%s\n", strings.TrimRight(line, " \n"))
-	}
-}
-
-// progress shows how far long work has come, on a terminal only.
-type progress struct {
-	out         io.Writer
-	doing, noun string
-	total       uint64
-	calls       int
-	next        time.Time
-	shown       bool
-}
-
-func (a *app) progress(doing, noun string, total uint64) *progress {
-	p := &progress{doing: doing, noun: noun, total: total, next: time.Now().Add(300 * time.Millisecond)}
-	if isTerminal(a.stderr) {
-		p.out = a.stderr
-	}
-	return p
-}
-
-func (p *progress) at(done uint64) {
-	if p.calls++; p.out == nil || p.calls%64 != 0 || time.Now().Before(p.next) {
-		return
-	}
-	p.next, p.shown = time.Now().Add(100*time.Millisecond), true
-	fmt.Fprintf(p.out, "\r\x1b[K%s: %s", p.doing, words.Count(done, p.noun))
-	if done <= p.total {
-		fmt.Fprintf(p.out, " of %s (%d%%)", words.Number(p.total), 100*done/p.total)
-	}
-}
-
-func (p *progress) clear() {
-	if p.shown {
-		fmt.Fprint(p.out, "\r\x1b[K")
 	}
 }
 
