@@ -46,7 +46,7 @@ type Hooks struct {
 	Folded    int `json:"folded"`
 	Duplicate int `json:"duplicate"`
 	Rejected  int `json:"rejected"`
-	// Dropped counts the hooks that found this machine's spool full.
+	// Dropped counts the hooks that found this machine's spool, or its disk, full.
 	Dropped        int       `json:"dropped,omitempty"`
 	LastRejection  string    `json:"lastRejection,omitempty"`
 	LastRejectedAt time.Time `json:"lastRejectedAt,omitzero"`

@@ -63,14 +63,36 @@ func fillDisk(t *testing.T, name string) {
 	}
 }
 
-func TestFullDisk(t *testing.T) {
+func TestAHookThatTheDiskCannotHoldIsCounted(t *testing.T) {
 	if !inOwnMounts(t) {
 		return
 	}
+	machine := onSmallDisk(t)
+	ballast := machine.Home.Path("ballast")
+	fillDisk(t, ballast)
+	for range 3 {
+		machine.Session("lost").Work("")
+	}
+	nodetest.Check(t, os.Remove(ballast))
+	status, err := machine.Serve().Status(t.Context())
+	if hooks := status.Hooks; err != nil || hooks.Dropped != 3 || hooks.Folded+hooks.Rejected != 0 {
+		t.Errorf("the counts are %+v (%v)", hooks, err)
+	}
+}
+
+func onSmallDisk(t *testing.T) *nodetest.Machine {
 	machine := nodetest.NewMachine(t)
 	nodetest.Check(t, machine.Home.Create())
 	nodetest.Check(t, syscall.Mount("tmpfs", string(machine.Home), "tmpfs", 0, "size=48m,mode=0700"))
 	t.Cleanup(func() { nodetest.Check(t, syscall.Unmount(string(machine.Home), syscall.MNT_DETACH)) })
+	return machine
+}
+
+func TestFullDisk(t *testing.T) {
+	if !inOwnMounts(t) {
+		return
+	}
+	machine := onSmallDisk(t)
 	server, ballast := machine.Serve(), machine.Home.Path("ballast")
 	l := startLoad(t, onMachine(t, machine))
 	publish := func() error {

@@ -93,7 +93,7 @@ func (a *app) printStatus(s api.Status) {
 			row("  last rejected", words.Relative(s.Hooks.LastRejectedAt, now)+": "+s.Hooks.LastRejection)
 		}
 		if s.Hooks.Dropped > 0 {
-			row("  dropped", words.Count(s.Hooks.Dropped, "hook")+" found the spool full")
+			row("  dropped", words.Count(s.Hooks.Dropped, "hook")+" found the spool or its disk full")
 		}
 		for _, p := range s.Plugins {
 			if p.Failures > 0 {

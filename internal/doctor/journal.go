@@ -41,7 +41,7 @@ func (e *exam) checkSpool(ctx context.Context) {
 		e.find(check, Failed, fix, "%s of hooks wait for the node", amount(uint64(size)))
 	case waiting.Dropped() > 0:
 		e.find(check, Warning, "rm "+setup.Quote(filepath.Join(string(waiting), "dropped")),
-			"it is empty, but was once full and dropped %s", words.Count(waiting.Dropped(), "hook"))
+			"it is empty, but it or its disk was once full and dropped %s", words.Count(waiting.Dropped(), "hook"))
 	default:
 		e.pass(check, "no hook waits")
 	}

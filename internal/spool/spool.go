@@ -44,36 +44,46 @@ func (s Spool) Add(document []byte) error {
 	// The first line break sets this line apart from one that a full disk cut short.
 	line := append(append([]byte{'\n'}, document...), '\n')
 	if s.Bytes()+int64(len(line)) > api.MaxSpoolBytes {
-		_, err := s.appendTo(droppedFile, []byte{'.'})
-		return errors.Join(ErrFull, err)
+		return errors.Join(ErrFull, s.countDrop())
 	}
 	for range 3 {
-		if inPlace, err := s.appendTo(openFile, line); inPlace || err != nil {
+		// A line that was written in part will be counted as rejected.
+		if written, inPlace, err := s.appendTo(openFile, line); err != nil && written <= 1 {
+			return errors.Join(err, s.countDrop())
+		} else if inPlace || err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+func (s Spool) countDrop() error {
+	if _, _, err := s.appendTo(droppedFile, []byte{'.'}); err == nil {
+		return nil
+	}
+	// On a full disk a file can still grow by a hole. Hooks that do so at once may count as one.
+	return os.Truncate(s.path(droppedFile), s.size(droppedFile)+1)
+}
+
 // appendTo also reports whether the file still had its name after the write.
-func (s Spool) appendTo(name string, data []byte) (inPlace bool, err error) {
+func (s Spool) appendTo(name string, data []byte) (written int, inPlace bool, err error) {
 	file, err := os.OpenFile(s.path(name), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
-		return false, err
+		return 0, false, err
 	}
 	defer file.Close()
-	if _, err := file.Write(data); err != nil {
-		return false, err
+	if written, err = file.Write(data); err != nil {
+		return written, false, err
 	}
-	written, err := file.Stat()
+	opened, err := file.Stat()
 	if err != nil {
-		return false, err
+		return written, false, err
 	}
 	named, err := os.Stat(s.path(name))
 	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
+		return written, false, nil
 	}
-	return err == nil && os.SameFile(written, named), err
+	return written, err == nil && os.SameFile(opened, named), err
 }
 
 // Bytes is the size of what waits.
@@ -84,7 +94,7 @@ func (s Spool) Bytes() (total int64) {
 	return total
 }
 
-// Dropped counts the hooks that found the spool full.
+// Dropped counts the hooks that found the spool or its disk full.
 func (s Spool) Dropped() int { return int(s.size(droppedFile)) }
 
 func (s Spool) size(name string) int64 {

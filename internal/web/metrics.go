@@ -66,7 +66,7 @@ func (stateCollector) Describe(chan<- *prometheus.Desc) {}
 func (c stateCollector) Collect(out chan<- prometheus.Metric) {
 	emit := emitter(out)
 	emit.gauge("spool_bytes", "Size of the hooks that wait in this machine's spool.", float64(c.spool.Bytes()), nil)
-	emit.counter("spool_dropped_total", "Hooks that found the spool full.", float64(c.spool.Dropped()), nil)
+	emit.counter("spool_dropped_total", "Hooks that found the spool or its disk full.", float64(c.spool.Dropped()), nil)
 
 	ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
 	defer cancel()
