@@ -9,6 +9,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -77,7 +78,7 @@ func (r *Reader) open(line jsonscan.Value, arrival *hosts.Arrival) (payload json
 	host, _ := row.Get("host").Text()
 	observedAt, _ := row.Get("observedAt").Text()
 	arrival.Host = strings.ToLower(strings.TrimSpace(host))
-	at, err := events.ParseTime(strings.Replace(strings.ToUpper(strings.TrimSpace(observedAt)), " ", "T", 1))
+	at, err := parseTime(observedAt)
 	if arrival.ObservedAt = at; err != nil || !at.Valid() {
 		return nil, errors.New("observedAt must be an RFC 3339 time, such as 2026-01-05T10:00:00Z")
 	}
@@ -98,6 +99,16 @@ func (r *Reader) open(line jsonscan.Value, arrival *hosts.Arrival) (payload json
 		return nil, errors.New("files must map paths to text")
 	}
 	return payload, nil
+}
+
+// parseTime also takes the spellings that date and strftime give: a space for the T, and an offset
+// without a colon.
+func parseTime(text string) (events.Time, error) {
+	text = strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " ", "T", 1)
+	if t, err := time.Parse("2006-01-02T15:04:05-0700", text); err == nil {
+		return events.TimeOf(t), nil
+	}
+	return events.ParseTime(text)
 }
 
 // contentID gives a row the same id however often, and in whatever spelling, it is read.

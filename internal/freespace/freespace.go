@@ -1,4 +1,4 @@
-// Package freespace says how much a process may still write to a disk.
+// Package freespace says how much room a disk has left, as df does.
 package freespace
 
 // Bytes is what is free on the disk that holds a folder. Where that cannot be known, the error is

@@ -4,12 +4,8 @@ package freespace
 
 import (
 	"errors"
-	"os"
 	"syscall"
 )
-
-// isRoot may use the blocks that a file system keeps back.
-var isRoot = os.Geteuid() == 0
 
 func bytes(folder string) (uint64, error) {
 	var disk syscall.Statfs_t
@@ -18,9 +14,5 @@ func bytes(folder string) (uint64, error) {
 	} else if disk.Blocks == 0 {
 		return 0, errors.ErrUnsupported
 	}
-	blocks := uint64(max(disk.Bavail, 0)) //nolint:unconvert // signed on some systems
-	if isRoot {
-		blocks = disk.Bfree
-	}
-	return blocks * uint64(disk.Bsize), nil
+	return uint64(max(disk.Bavail, 0)) * uint64(disk.Bsize), nil //nolint:unconvert // signed on some systems
 }
