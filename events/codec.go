@@ -88,8 +88,8 @@ var recordTypes = sync.OnceValue(func() (types []recordType) {
 	return types
 })
 
-func openEnvelope(canonical []byte) (at Time, name, body []byte, err error) {
-	members, rest, _ := next(canonical)
+func openEnvelope(record []byte) (at Time, name, body []byte, err error) {
+	members, rest, _ := next(record)
 	for i := int64(0); members.kind == mapToken && i < members.n; i++ {
 		var key token
 		var value []byte

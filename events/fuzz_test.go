@@ -2,6 +2,7 @@ package events_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"reflect"
 	"testing"
@@ -27,6 +28,9 @@ func FuzzPack(f *testing.F) {
 	f.Add([]byte("\xdd\xff\xff\xff\xff"))
 	f.Add(bytes.Repeat([]byte{0x91}, 1000))
 	f.Fuzz(func(t *testing.T, pack []byte) {
+		if text, err := events.AppendJSON(nil, pack[min(1, len(pack)):]); err == nil && !json.Valid(text) {
+			t.Fatalf("%s is not JSON", text)
+		}
 		entries, err := events.DecodePack(pack)
 		if err != nil && !errors.Is(err, events.ErrMalformed) && !errors.Is(err, events.ErrUnknown) {
 			t.Fatalf("neither malformed nor unknown: %v", err)

@@ -51,13 +51,17 @@ func (t Time) Valid() bool {
 	return t > 0 && t <= endOfYear9999
 }
 
+const timeLayout = "2006-01-02T15:04:05.000Z"
+
 // String gives t in RFC 3339, in UTC.
-func (t Time) String() string {
-	return time.UnixMilli(int64(t)).UTC().Format("2006-01-02T15:04:05.000Z")
-}
+func (t Time) String() string { return time.UnixMilli(int64(t)).UTC().Format(timeLayout) }
 
 // MarshalJSON writes t as an RFC 3339 string.
-func (t Time) MarshalJSON() ([]byte, error) { return []byte(`"` + t.String() + `"`), nil }
+func (t Time) MarshalJSON() ([]byte, error) { return t.appendQuoted(nil), nil }
+
+func (t Time) appendQuoted(dst []byte) []byte {
+	return append(time.UnixMilli(int64(t)).UTC().AppendFormat(append(dst, '"'), timeLayout), '"')
+}
 
 // UnmarshalJSON reads an RFC 3339 string.
 func (t *Time) UnmarshalJSON(data []byte) (err error) {

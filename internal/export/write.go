@@ -4,11 +4,13 @@ package export
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
@@ -103,7 +105,8 @@ func (w *writer) startAfter(base *reducer.Head, h *header) (err error) {
 func (w *writer) document(v any) error {
 	line, err := json.Marshal(v)
 	if err == nil {
-		_, err = w.out.Write(append(oneLine(line), '\n'))
+		// Some tools take this character for a line break.
+		_, err = w.out.Write(append(bytes.ReplaceAll(line, []byte("\u0085"), []byte(`\u0085`)), '\n'))
 	}
 	return err
 }
@@ -158,4 +161,15 @@ func (w *writer) close(ctx context.Context, from source.Source, withHead bool) e
 	}
 	w.closing.End.Chain = w.chain.String()
 	return w.document(w.closing)
+}
+
+// Line gives a record as a line of an export, without the line break.
+func Line(dst []byte, position uint64, record []byte) ([]byte, error) {
+	dst = strconv.AppendUint(append(dst, `{"position":`...), position, 10)
+	brace := len(dst)
+	dst, err := events.AppendJSON(dst, record)
+	if err == nil {
+		dst[brace] = ',' // the record's members follow the position
+	}
+	return dst, err
 }
