@@ -10,7 +10,7 @@ import (
 
 // layout says how the values of one Go type are stored. It is worked out once for each type, so
 // that a value is written in canonical form straight away and read back in one pass. A general
-// msgpack library needs a pass to sort, one to check and one to decode, and takes four times as long.
+// msgpack library needs a pass to sort, one to check and one to decode.
 type layout struct {
 	kind reflect.Kind
 	// element is that of a pointer or slice.
