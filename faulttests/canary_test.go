@@ -84,7 +84,7 @@ func TestCheckerCatchesEachBrokenPromise(t *testing.T) {
 				j.attempts[key] += 2
 			}
 		}},
-		{twice, func(_ *history, j *journaled) { j.folded[hook.call]++ }},
+		{twice, func(_ *history, j *journaled) { j.folded[hook.call] = append(j.folded[hook.call], "again") }},
 		{twice, func(_ *history, j *journaled) { j.stored[hook.shown[0]] = append(j.stored[hook.shown[0]], "again") }},
 		{lost, func(_ *history, j *journaled) { delete(j.callAt, hook.position) }},
 		{lost, func(_ *history, j *journaled) { clear(j.stored) }},

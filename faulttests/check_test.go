@@ -1,6 +1,7 @@
 package faulttests
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"testing"
@@ -66,8 +67,8 @@ func (l *load) judge(node *client.Client, spools ...home.Home) {
 // journaled is what a journal holds, by the names that a history uses.
 type journaled struct {
 	report verify.Report
-	// folded counts how often each call's hook took effect, and callAt gives the call at a position.
-	folded map[string]int
+	// folded says where each call's hook took effect, and callAt gives the call at a position.
+	folded map[string][]string
 	callAt map[uint64]string
 	// stored lists the notices that were made of each text.
 	stored map[string][]string
@@ -81,7 +82,7 @@ func readJournal(t *testing.T, node *client.Client) *journaled {
 	from, err := source.OfNode(context.Background(), node, true)
 	nodetest.Check(t, err)
 	j := &journaled{
-		folded: map[string]int{}, callAt: map[uint64]string{}, stored: map[string][]string{},
+		folded: map[string][]string{}, callAt: map[uint64]string{}, stored: map[string][]string{},
 		attempts: map[ackCall]int{}, acknowledged: map[ackCall]bool{},
 	}
 	fold := projections.New(migrations.Rules())
@@ -100,7 +101,7 @@ func (j *journaled) add(a reducer.Applied) {
 			break
 		}
 		if j.callAt[a.Position] = body.Call.ID; a.Outcome.Status != lineage.Duplicate {
-			j.folded[body.Call.ID]++
+			j.folded[body.Call.ID] = append(j.folded[body.Call.ID], fmt.Sprint(a.Position, " ", cmp.Or(body.Via, "live")))
 		}
 	case *events.Published:
 		if a.Outcome.Status == "" {
@@ -125,9 +126,9 @@ func (h *history) check(j *journaled) violations {
 	}
 	for _, hook := range h.hooks {
 		switch {
-		case j.folded[hook.call] > 1:
-			found.add(twice, "hook %s", hook.call)
-		case hook.acknowledged && j.folded[hook.call] == 0:
+		case len(j.folded[hook.call]) > 1:
+			found.add(twice, "hook %s, at positions %v", hook.call, j.folded[hook.call])
+		case hook.acknowledged && len(j.folded[hook.call]) == 0:
 			found.add(lost, "hook %s", hook.call)
 		case hook.position != 0 && j.callAt[hook.position] != hook.call:
 			found.add(lost, "hook %s from position %d", hook.call, hook.position)

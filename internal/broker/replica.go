@@ -16,3 +16,13 @@ func (b *Broker) Lost() (messages uint64) {
 	}
 	return messages
 }
+
+// Following names the other node that this server's replica takes for its leader. It is empty on
+// the leader, and from the moment that the replica hears of an election.
+func (b *Broker) Following() (leader string) {
+	status := b.server.Load().Raftz(&server.RaftzOptions{AccountFilter: journalAccount})
+	for _, group := range (*status)[journalAccount] {
+		leader = group.Peers[group.Leader].Name // a node is not its own peer
+	}
+	return leader
+}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -25,9 +24,6 @@ const (
 	// attemptTimeout bounds one request, which a leader that has died never answers.
 	attemptTimeout = time.Second
 	retryPause     = 25 * time.Millisecond
-	// lease is how lately a leader must have heard from a replica to be believed. No replica
-	// calls an election within 4 s of hearing from its leader.
-	lease = 2 * time.Second
 )
 
 // ErrNoQuorum marks a request that found no leader with a majority behind it.
@@ -39,18 +35,23 @@ type Cluster struct {
 	Name string
 	js   jetstream.JetStream
 	log  *slog.Logger
+	// following names the leader of this node's replica, unless that is this node or nobody.
+	following func() string
 	// group is the replicas as the leader last described them.
 	group atomic.Pointer[jetstream.ClusterInfo]
 }
 
 // Join is [Open] for the named node of a cluster. It waits until the stream has a leader. A new
 // stream needs every node; after that, a majority will do.
-func Join(ctx context.Context, conn *nats.Conn, dir home.Home, name string, log *slog.Logger) (*Journal, error) {
+func Join(ctx context.Context, conn *nats.Conn, dir home.Home, name string, following func() string, log *slog.Logger) (*Journal, error) {
 	js, err := jetstream.New(conn)
 	if err != nil {
 		return nil, err
 	}
-	j := &Journal{js: js, home: dir, cluster: &Cluster{Name: name, js: js, log: log}}
+	j := &Journal{js: js, home: dir, cluster: &Cluster{Name: name, js: js, log: log, following: following}}
+	if err := j.cluster.vouch(); err != nil {
+		return nil, err
+	}
 	config := streamConfig()
 	config.Replicas, config.AllowDirect = api.ClusterSize, true
 	config.RePublish = &jetstream.RePublish{Source: subject, Destination: storedSubject}
@@ -100,50 +101,6 @@ func (c *Cluster) OfferFirst(ctx context.Context, pack []byte) {
 	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()
 	_, _ = c.js.Publish(ctx, subject, pack, jetstream.WithExpectLastSequence(0))
-}
-
-// last asks the leader. One that has been cut off goes on answering for a while, although the
-// others may have moved on, so its word counts only under the lease.
-func (c *Cluster) last(ctx context.Context) (sequence uint64, err error) {
-	err = retry(ctx, func(ctx context.Context) error {
-		stream, err := c.js.Stream(ctx, streamName)
-		if err != nil {
-			return err
-		}
-		info := stream.CachedInfo()
-		heard := func(p *jetstream.PeerInfo) bool { return 0 < p.Active && p.Active < lease }
-		if info.Cluster == nil || info.Cluster.Leader == "" || !slices.ContainsFunc(info.Cluster.Replicas, heard) {
-			return ErrNoQuorum
-		}
-		c.group.Store(info.Cluster)
-		sequence = info.State.LastSeq
-		return nil
-	})
-	return sequence, err
-}
-
-// Leader names the node that led at the latest [Journal.Last].
-func (c *Cluster) Leader() string { return c.group.Load().Leader }
-
-// Members names every node, in order.
-func (c *Cluster) Members() []string {
-	group := c.group.Load()
-	names := []string{group.Leader}
-	for _, replica := range group.Replicas {
-		names = append(names, replica.Name)
-	}
-	slices.Sort(names)
-	return names
-}
-
-// Lag is how many writes a node's replica lacked at the latest [Journal.Last].
-func (c *Cluster) Lag(node string) uint64 {
-	for _, replica := range c.group.Load().Replicas {
-		if replica.Name == node {
-			return replica.Lag
-		}
-	}
-	return 0
 }
 
 // Follow hands visit each message as it is stored, until ctx ends. It may miss some, as when the
