@@ -99,11 +99,10 @@ func (t *Tree) HasHistory(conversation, eventID string) bool {
 // repeats remembers h, and reports whether it is a duplicate.
 func (t *Tree) repeats(h *events.Hook) (duplicate bool) {
 	id := mark(h.ID)
-	if h.Via != "" {
-		key, b, holding := t.findBucket(h.Conversation, id)
-		if holding {
-			return true
-		}
+	// A live hook is looked for too: its spooled copy may have overtaken it by far.
+	if key, b, holding := t.findBucket(h.Conversation, id); holding {
+		return true
+	} else if h.Via != "" {
 		t.history.Put(key, bucket{b.Marks + id})
 	}
 	r, _ := t.recent.Get(h.Conversation)
