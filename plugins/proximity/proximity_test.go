@@ -119,24 +119,22 @@ func TestAWriterWithoutAConversationIsReachedByWorkspace(t *testing.T) {
 
 func TestAClaimOutlivesItsWriterUntilItIsMerged(t *testing.T) {
 	s := newShop(t)
+	// The files come before the node's first look. A later one might find them after the session's
+	// end, and rightly take them for someone else's.
+	for _, name := range []string{"merged", "squashed", "committed"} {
+		s.write("shop-a/"+name, name)
+		s.commit("shop-a")
+	}
+	s.write("shop-a/dirty", "x")
+	s.write("shop-a/deleted", "x")
 	gone := s.root("gone", "shop-a")
 	for _, name := range []string{"dirty", "committed", "merged", "squashed", "reverted", "deleted"} {
 		gone.Edit("", s.path("shop-a/"+name))
 	}
 	gone.Send("SessionEnd", "")
-	for _, name := range []string{"merged", "squashed", "committed"} {
-		s.write("shop-a/"+name, name)
-		s.commit("shop-a")
-		switch name {
-		case "merged":
-			s.git("shop", "merge", "-q", "shop-a")
-		case "squashed":
-			s.git("shop", "merge", "-q", "--squash", "shop-a")
-			s.commit("shop")
-		}
-	}
-	s.write("shop-a/dirty", "x")
-	s.write("shop-a/deleted", "x")
+	s.git("shop", "merge", "-q", "shop-a~2")
+	s.git("shop", "merge", "-q", "--squash", "shop-a~1")
+	s.commit("shop")
 	next := s.root("next", "shop-b")
 	s.silent("what is merged", next.Edit("", s.path("shop-b/merged")), next.Edit("", s.path("shop-b/squashed")), next.Edit("", s.path("shop-b/reverted")))
 	s.warned(next.Edit("", s.path("shop-b/dirty")), "agent gone", "no longer running")
