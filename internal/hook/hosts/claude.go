@@ -63,18 +63,7 @@ var Example = register(&Host{
 	// The sidecar is written after an agent's first start, and the host drops the answer to any
 	// later one.
 	dropsAnswer: func(h *events.Hook) bool { return h.Event == "SubagentStart" && h.Origin != nil },
-	Setup: Setup{
-		Folder: ".claude", FolderVariable: "CLAUDE_CONFIG_DIR", Commands: []string{"claude"},
-		// A shell command, not "args": Cursor runs these hooks too, and knows only "command".
-		Hooks: HookFile{
-			User: "settings.json", Project: ".claude/settings.local.json", Timeout: 5,
-			Grouped: true, AlwaysPOSIX: true, Strict: true, OffSwitch: "disableAllHooks",
-		},
-		Server:       ServerFile{User: ".claude.json", InHome: true, Project: ".mcp.json"},
-		Needs:        []string{"start a new session, and allow the lineage tools when it asks"},
-		ProjectNeeds: []string{"approve the project's lineage server when it asks"},
-		Waking:       "idle sessions are woken, and a subagent or headless run is held once at its stop",
-	},
+	Setup:       claudeSetup,
 })
 
 var (

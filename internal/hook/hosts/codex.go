@@ -46,19 +46,7 @@ var _ = register(&Host{
 	},
 	mcpNames:  mcpNames{prefix: codexMCPPrefix, separator: "__"},
 	mcpCaller: codexCaller,
-	Setup: Setup{
-		Folder: ".codex", FolderVariable: "CODEX_HOME", Commands: []string{"codex"},
-		Hooks: HookFile{
-			User: "hooks.json", Project: ".codex/hooks.json",
-			Timeout: 3, // the most that SessionEnd and Interrupt are allowed
-			Grouped: true, Strict: true, NoByteOrderMark: true, TrustFile: "config.toml", HowToTrust: codexTrust,
-		},
-		Server:       ServerFile{User: "config.toml", Project: ".codex/config.toml", TOML: true},
-		Needs:        []string{codexTrust},
-		ProjectNeeds: []string{"trust the project when it asks, or it will not read .codex/"},
-		Waking: "idle sessions are woken through codex queue, and a subagent or headless run is held once at its stop; " +
-			"the hooks change, so Codex asks you to trust them again",
-	},
+	Setup:     codexSetup,
 })
 
 const (

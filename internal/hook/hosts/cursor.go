@@ -40,13 +40,7 @@ var _ = register(&Host{
 		{names: []string{"Task"}, read: readCursorSpawn},
 	},
 	mcpNames: mcpNames{prefix: "MCP:"},
-	Setup: Setup{
-		Folder: ".cursor", Commands: []string{"cursor", "cursor-agent"},
-		Hooks:  HookFile{User: "hooks.json", Project: ".cursor/hooks.json", Timeout: 5, Versioned: true},
-		Server: ServerFile{User: "mcp.json", Project: ".cursor/mcp.json"},
-		Needs:  []string{"switch on the lineage server in its MCP settings"},
-		Waking: "an agent is given one more turn when it stops; one that is already idle cannot be woken",
-	},
+	Setup:    cursorSetup,
 })
 
 func readCursor(r *reading) {
