@@ -5,7 +5,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/nodetest"
+	"github.com/lineage-node/lineage-node/internal/wire"
 )
 
 func (r *run) addScaling(command string, small, large figure) {
@@ -23,6 +26,36 @@ func (r *run) scaling() {
 	}
 	f = interleave(5, "ms", drawing(r.records/200), drawing(r.records/20))
 	r.addScaling("tree", f[0], f[1])
+}
+
+func (r *run) depth() {
+	f := interleave(11, "ms", r.drawingChain(200), r.drawingChain(2000))
+	r.addScaling("tree of one chain", f[0], f[1])
+}
+
+// drawingChain draws agents of which each has started the next. Their edges are confirmed ones,
+// which are only as good as all the edges above them.
+func (r *run) drawingChain(depth int) sample {
+	m := nodetest.NewMachine(r)
+	node := m.Serve()
+	batch := wire.Batcher{Send: func(d []wire.Delivery) error {
+		return node.Request(ctx, wire.SubjectIngest, wire.Batch{Deliveries: d}, new(wire.Tally))
+	}}
+	for i := range depth {
+		id := fmt.Sprint("agent-", i)
+		r.check(batch.Add(wire.Delivery{Hook: &events.Hook{
+			ID: id, Host: "claude", Event: "PostToolUse", Kind: events.ToolAfter, Conversation: id, Root: "agent-0", Session: "agent-0",
+			Call: &events.Call{ID: id, Tool: "Agent", Effect: events.Spawns}, Child: &events.Child{Conversation: fmt.Sprint("agent-", i+1)},
+			ObservedAt: events.TimeOf(time.Now()),
+		}}, 0))
+	}
+	r.check(batch.Flush())
+	last, err := node.Lineage(ctx, api.LineageRequest{Conversation: fmt.Sprint("agent-", depth-1), NoPeers: true})
+	r.check(err)
+	if last.Node == nil || last.Node.Depth != depth-1 || last.Node.Resolution != "confirmed" {
+		r.Fatalf("the chain ends in %+v", last.Node)
+	}
+	return r.command(m, "tree")
 }
 
 // ingesting folds a capture of so many hooks into an empty node.

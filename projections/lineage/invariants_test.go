@@ -1,11 +1,15 @@
 package lineage_test
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/nodetest/transcript"
 	"github.com/lineage-node/lineage-node/projections/lineage"
 )
@@ -47,11 +51,23 @@ func TestNoRecordsGiveTwoAgentsOneNameOrLeaveAStoppedOneWaiting(t *testing.T) {
 			if err := stage.Play(line); err != nil && !strings.Contains(err.Error(), "it is refused") {
 				t.Fatal(err)
 			}
-			if fault := faultIn(stage.Fold.Tree()); fault != "" {
+			if fault := cmp.Or(faultIn(stage.Fold.Tree()), faultInListings(stage.Fold.Tree())); fault != "" {
 				t.Fatalf("%s after:\n%s", fault, strings.Join(played, "\n"))
 			}
 		}
 	}
+}
+
+// faultInListings holds what a listing remembers on its way against a walk for each agent.
+func faultInListings(tree *lineage.Tree) string {
+	for _, now := range []events.Time{0, math.MaxInt64 / 2} {
+		for _, a := range slices.Concat(tree.List(true, now), tree.ListNeedingUser(now)) {
+			if a.State != tree.State(a.Agent, now) || a.Resolution != tree.Resolution(a.Agent) {
+				return fmt.Sprint(a.Conversation, " is listed as ", a.State, " and ", a.Resolution)
+			}
+		}
+	}
+	return ""
 }
 
 func faultIn(tree *lineage.Tree) string {

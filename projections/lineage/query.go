@@ -43,21 +43,11 @@ func (t *Tree) Speaker(h *events.Hook) Agent {
 
 // Resolution says how well a placed agent's place is known. It is [Confirmed] only if no edge
 // above it is a guess.
-func (t *Tree) Resolution(a Agent) Resolution {
-	if a.Edge != Confirmed {
-		return a.Edge
-	}
-	for known := true; known && !a.IsRoot(); a, known = t.agents.Get(a.Parent) {
-		if !a.Edge.exact() {
-			return a.Edge
-		}
-	}
-	return Confirmed
-}
+func (t *Tree) Resolution(a Agent) Resolution { return walk{tree: t}.resolution(a) }
 
 // State gives the liveness of a at the time now.
 func (t *Tree) State(a Agent, now events.Time) State {
-	return state(a, !a.stopped() && t.activeSince(a, now-StaleAfter+1))
+	return walk{tree: t, since: now - StaleAfter + 1}.state(a)
 }
 
 func state(a Agent, active bool) State {
@@ -71,19 +61,7 @@ func state(a Agent, active bool) State {
 	}
 }
 
-func (t *Tree) activeSince(a Agent, since events.Time) bool {
-	if a.LastSeenAt >= since || a.keptLive() {
-		return true
-	}
-	for child := range t.byParent.Rows(a.Conversation) {
-		if t.activeSince(child, since) {
-			return true
-		}
-	}
-	return false
-}
-
-// heardSince is activeSince for all agents in one pass.
+// heardSince gives the agents that have been active since a time, or have a descendant that has.
 func (t *Tree) heardSince(since events.Time) map[string]bool {
 	heard := map[string]bool{}
 	for _, a := range t.agents.Prefixed("") {
@@ -119,18 +97,20 @@ func (t *Tree) Roots(a Agent, now events.Time) []Agent {
 }
 
 func (t *Tree) livePeers(candidates iter.Seq[Agent], except string, now events.Time) (peers []Agent) {
+	w := t.rememberingWalk(now)
 	for a := range candidates {
-		if a.Conversation != except && a.Placed && t.State(a, now) == Live {
+		if a.Conversation != except && a.Placed && w.state(a) == Live {
 			peers = append(peers, a)
 		}
 	}
 	return peers
 }
 
-// Listed is an agent with its liveness.
+// Listed is an agent with its liveness, and with what [Tree.Resolution] says of it.
 type Listed struct {
 	Agent
-	State State
+	State      State
+	Resolution Resolution
 }
 
 // List returns agents by start, then id: all of them, or those that are live or need the user,
@@ -143,9 +123,10 @@ func (t *Tree) List(all bool, now events.Time) []Listed {
 		}
 	}
 	var list []Listed
+	w := t.rememberingWalk(now)
 	for _, a := range t.agents.Prefixed("") {
 		if all || shown[a.Conversation] {
-			list = append(list, Listed{a, state(a, heard[a.Conversation])})
+			list = append(list, Listed{a, state(a, heard[a.Conversation]), w.resolution(a)})
 		}
 	}
 	slices.SortFunc(list, inOrderOfStart)
@@ -181,9 +162,10 @@ func (t *Tree) ListNeedingUser(now events.Time) (list []Listed) {
 			t.markUpwards(shown, a)
 		}
 	}
+	w := t.rememberingWalk(now)
 	for conversation := range shown {
 		a, _ := t.agents.Get(conversation)
-		list = append(list, Listed{a, t.State(a, now)})
+		list = append(list, Listed{a, w.state(a), w.resolution(a)})
 	}
 	slices.SortFunc(list, inOrderOfStart)
 	return list

@@ -39,7 +39,7 @@ func (t *Tree) Silent(cutoff events.Time) []string {
 func (t *Tree) forget(conversations []string, cutoff events.Time) {
 	for _, conversation := range conversations {
 		a, known := t.agents.Get(conversation)
-		if known && t.activeSince(a, cutoff) || !known && t.heardAt(conversation) >= cutoff {
+		if known && (walk{tree: t, since: cutoff}).isActive(a) || !known && t.heardAt(conversation) >= cutoff {
 			t.take(sweepSpares)
 			continue
 		}

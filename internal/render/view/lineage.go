@@ -11,10 +11,10 @@ import (
 
 // Node describes an agent as it is at the time now.
 func Node(tree *lineage.Tree, a lineage.Agent, now events.Time) api.Node {
-	return Listed(tree, lineage.Listed{Agent: a, State: tree.State(a, now)}, now)
+	return Listed(tree, lineage.Listed{Agent: a, State: tree.State(a, now), Resolution: tree.Resolution(a)}, now)
 }
 
-// Listed is [Node] for an agent whose liveness a listing has already judged.
+// Listed is [Node] for an agent that a listing has already judged.
 func Listed(tree *lineage.Tree, listed lineage.Listed, now events.Time) api.Node {
 	a := listed.Agent
 	node := api.Node{
@@ -24,7 +24,7 @@ func Listed(tree *lineage.Tree, listed lineage.Listed, now events.Time) api.Node
 		Name: a.UniqueName, Activity: string(a.Activity), ActivitySince: a.ActivitySince.UTC(), NeedsYou: tree.NeedsUser(a, now),
 	}
 	if a.Placed {
-		node.Parent, node.Depth, node.Resolution = a.Parent, a.Depth, string(tree.Resolution(a))
+		node.Parent, node.Depth, node.Resolution = a.Parent, a.Depth, string(listed.Resolution)
 	}
 	return node
 }
