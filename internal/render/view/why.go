@@ -25,11 +25,21 @@ type explanation struct {
 // Why explains a notice, for one conversation or, given "", for every agent that comes close.
 func Why(f *projections.Fold, n *notices.Notice, conversation string, now events.Time) api.Why {
 	e := explanation{f, n, now}
-	why := api.Why{Notice: NamedNotice(f, n, now), Candidates: []api.Candidate{}}
+	return e.explain(e.candidates(conversation), conversation != "")
+}
+
+// WhyAmong is [Why] for a caller that has found the candidates itself.
+func WhyAmong(f *projections.Fold, n *notices.Notice, candidates []lineage.Agent, now events.Time) api.Why {
+	return explanation{f, n, now}.explain(candidates, false)
+}
+
+// explain takes narrowed to mean that others than the candidates may match.
+func (e explanation) explain(candidates []lineage.Agent, narrowed bool) api.Why {
+	why := api.Why{Notice: NamedNotice(e.Fold, e.notice, e.now), Candidates: []api.Candidate{}}
 	why.History = history(why.Notice)
 	matching := 0
-	for _, a := range e.candidates(conversation) {
-		if notices.Matches(n, a.Principal()) {
+	for _, a := range candidates {
+		if notices.Matches(e.notice, a.Principal()) {
 			matching++
 		}
 		if len(why.Candidates) == maxCandidates {
@@ -38,7 +48,7 @@ func Why(f *projections.Fold, n *notices.Notice, conversation string, now events
 			why.Candidates = append(why.Candidates, e.judge(a))
 		}
 	}
-	why.Summary = e.summary(why.Notice, matching > 0 || conversation != "")
+	why.Summary = e.summary(why.Notice, matching > 0 || narrowed)
 	return why
 }
 

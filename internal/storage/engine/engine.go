@@ -110,7 +110,7 @@ func (e *Engine) View(look func(*projections.Fold)) { e.state.view(look) }
 // Snapshot returns a copy of the state in constant time, for work that takes long.
 func (e *Engine) Snapshot() replay.Cursor { return e.state.snapshot() }
 
-// Observe sets the observer, and returns the position after which it hears of everything.
+// Observe adds an observer, and returns the position after which it hears of everything.
 func (e *Engine) Observe(observer Observer) uint64 { return e.state.observe(observer) }
 
 // Advanced is closed when the fold next moves. Take it before looking at the state.

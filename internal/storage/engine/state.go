@@ -21,8 +21,8 @@ type state struct {
 	cursor  replay.Cursor
 	pending pending
 	// inFlight is the pack being appended, whose submitters wait for its outcomes.
-	inFlight *pack
-	observer Observer
+	inFlight  *pack
+	observers []Observer
 	// moved is closed and replaced whenever the fold moves.
 	moved chan struct{}
 	// failure is why the fold has stopped for good.
@@ -56,7 +56,7 @@ func (s *state) endLocked() journal.Boundary {
 func (s *state) observe(observer Observer) (position uint64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.observer = observer
+	s.observers = append(s.observers, observer)
 	return s.cursor.Position
 }
 
@@ -116,8 +116,8 @@ func (s *state) noteApplied(a *reducer.Applied) error {
 	checkpoint, isCheckpoint := a.Body.(*events.Checkpoint)
 	if !isCheckpoint {
 		s.pending.Add(a.Evidence(), struct{}{})
-		if s.observer != nil {
-			s.observer(s.cursor.Fold, a)
+		for _, observer := range s.observers {
+			observer(s.cursor.Fold, a)
 		}
 		return nil
 	}
