@@ -25,7 +25,7 @@ func (d *Daemon) startWeb(context.Context) error {
 	d.Endpoint.HTTPURL = "http://" + listener.Addr().String()
 	nodeClient := client.New(conn)
 	config := web.Config{
-		Node: nodeClient.ForPerson(api.ViaDashboard), Token: web.Token(d.local.Password), Log: d.config.Log,
+		Node: nodeClient.ForPerson(api.ViaDashboard), Overview: d.node.Overview, Token: web.Token(d.local.Password), Log: d.config.Log,
 		Metrics: web.NewMetrics(nodeClient, spool.Spool(d.config.Home.Spool())),
 	}
 	d.answered = config.Metrics.Answered

@@ -17,6 +17,7 @@ import (
 	"github.com/lineage-node/lineage-node/internal/server/ledger"
 	"github.com/lineage-node/lineage-node/internal/server/lookup"
 	"github.com/lineage-node/lineage-node/internal/server/naming"
+	"github.com/lineage-node/lineage-node/internal/server/overview"
 	"github.com/lineage-node/lineage-node/internal/server/pipeline"
 	"github.com/lineage-node/lineage-node/internal/server/pluginhost"
 	"github.com/lineage-node/lineage-node/internal/server/query"
@@ -45,6 +46,7 @@ type Node struct {
 	Names        *naming.Requests
 	Agents       *query.Agents
 	Watcher      *query.Watcher
+	Overview     *overview.Overview
 	Export       *query.Export
 	Checks       *query.Checks
 	Plugins      *pluginhost.Host
@@ -61,6 +63,7 @@ func New(e *engine.Engine, c Config) *Node {
 	feed, pages := query.NewFeed(e), new(query.Pages)
 	n.Agents = &query.Agents{Reader: reader, Pages: pages}
 	n.Watcher = &query.Watcher{Reader: reader, Feed: feed, Policy: c.Policy}
+	n.Overview = overview.New(reader, c.Policy, lookup.Client{Actor: lookup.LocalActor, Machine: c.Place.Machine, Local: true, Via: api.ViaDashboard})
 	n.Export = &query.Export{Engine: e, Pages: pages, Log: c.Log}
 	n.Ledger = &ledger.Requests{Reader: reader, Feed: feed, Pages: pages, Policy: c.Policy, Store: ledger.Journal{Engine: e}}
 	n.Courier = courier.New(e, feed, c.Home, c.Place.Machine, c.Log)

@@ -3,38 +3,36 @@ package web
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/internal/hook/hosts"
+	"github.com/lineage-node/lineage-node/internal/server/lookup"
+	"github.com/lineage-node/lineage-node/internal/server/overview"
 )
 
-const (
-	// changeWait bounds the wait for a change. No record says that an agent has grown stale or that
-	// a verification has ended, so a page must look again now and then.
-	changeWait = "4s"
-	// maxNotices bounds the ledger in a picture. The newest are kept.
-	maxNotices = 1000
-)
+// changeWait bounds the wait for a change. No record says that an agent has grown stale or that a
+// verification has ended, so a page must look again now and then.
+const changeWait = 4 * time.Second
+
+// Present is what a page shows of the present even while it is hidden, or looks back.
+type Present struct {
+	Status api.Status     `json:"status"`
+	Needs  overview.Needs `json:"needs"`
+}
 
 // Picture is all that the dashboard shows of one moment.
 type Picture struct {
-	// Status is always that of the present.
-	Status   api.Status   `json:"status"`
-	Position uint64       `json:"position"`
-	AsOf     time.Time    `json:"asOf"`
-	Agents   []api.Node   `json:"agents"`
-	Notices  []api.Notice `json:"notices"`
-	// OlderAgents and OlderNotices count what was left out.
-	OlderAgents  int `json:"olderAgents"`
-	OlderNotices int `json:"olderNotices"`
-	// Overlaps are known for the present only. OverlapsProblem says why there is no list.
-	Overlaps        []json.RawMessage `json:"overlaps,omitempty"`
-	OverlapsProblem string            `json:"overlapsProblem,omitempty"`
+	Present
+	overview.Listing
+	// Sharing is known for the present only. OverlapsProblem says why it is missing there.
+	Sharing
+	OverlapsProblem string `json:"overlapsProblem,omitempty"`
 	// Hosts are those that this release knows.
 	Hosts []Host `json:"hosts"`
 }
@@ -46,94 +44,63 @@ type Host struct {
 	Colour string `json:"colour"`
 }
 
-type pictureRequest struct {
-	at, after uint64
-	when      string
-	// within is how long ago something may have ended and still be shown. Zero has no bound.
-	within time.Duration
+var noticeStates = []string{
+	api.NoticePending, api.NoticeAttempted, api.NoticeAcknowledged, api.NoticeExpired, api.NoticeWithdrawn, api.NoticeUnavailable,
 }
 
-func readPictureRequest(r *http.Request) (request pictureRequest, err error) {
-	var atErr, afterErr error
-	request.at, request.when, atErr = moment(r)
-	request.after, afterErr = position(r, "after")
-	if within := r.URL.Query().Get("within"); within != "" {
-		if request.within, err = time.ParseDuration(within); err != nil || request.within <= 0 {
-			err = api.Errorf(api.InvalidInput, "within must be a duration such as 15m or 24h")
+func readListingRequest(r *http.Request) (request overview.Request, err error) {
+	query := r.URL.Query()
+	request.Find, request.Agent, request.State = strings.TrimSpace(query.Get("find")), query.Get("agent"), query.Get("state")
+	if request.State != "" && !slices.Contains(noticeStates, request.State) {
+		return request, api.Errorf(api.InvalidInput, "state must be one of %s", strings.Join(noticeStates, ", "))
+	}
+	if within := query.Get("within"); within != "" {
+		request.Within, err = time.ParseDuration(within)
+		if err != nil || request.Within <= 0 {
+			return request, api.Errorf(api.InvalidInput, "within must be a duration such as 15m or 24h")
 		}
 	}
-	return request, errors.Join(atErr, afterErr, err)
+	request.Limit, err = strconv.Atoi(cmp.Or(query.Get("limit"), "0"))
+	if err != nil || request.Limit < 0 {
+		return request, api.Errorf(api.InvalidInput, "limit must be a number of agents")
+	}
+	request.Moment, err = moment(r)
+	return request, cmp.Or(err, lookup.CheckID("find", request.Find))
 }
 
 func (s *server) picture(r *http.Request) (p Picture, err error) {
 	ctx := r.Context()
-	request, err := readPictureRequest(r)
-	if err != nil {
+	request, requestErr := readListingRequest(r)
+	after, afterErr := position(r, "after")
+	if err := errors.Join(requestErr, afterErr); err != nil {
 		return p, err
 	}
-	if p.Status, err = s.statusAfter(ctx, request.after); err != nil {
+	waiting, stop := context.WithTimeout(ctx, changeWait)
+	defer stop()
+	s.Overview.AwaitChange(waiting, after)
+	// The status comes first: a page waits for what follows its position, and so misses nothing.
+	if p.Present, err = s.needs(r); err != nil {
 		return p, err
 	}
-	tree, err := s.Node.Tree(ctx, api.TreeRequest{All: true, At: request.at, When: request.when})
-	if err != nil {
+	if p.Listing, err = s.Overview.List(ctx, request); err != nil {
 		return p, err
 	}
-	notices, err := s.Node.List(ctx, api.ListRequest{At: request.at, When: request.when})
-	if err != nil {
-		return p, err
-	}
-	var since time.Time
-	if request.within > 0 {
-		since = tree.AsOf.Add(-request.within)
-	}
-	p.Position, p.AsOf = tree.Position, tree.AsOf
-	p.Agents, p.OlderAgents = recentAgents(append(tree.Nodes, tree.Unplaced...), since)
-	p.Notices, p.OlderNotices = recentNotices(notices, since)
 	for _, h := range hosts.All() {
 		p.Hosts = append(p.Hosts, Host{h.Name, h.Title, h.Colour})
 	}
-	if request.at == 0 && request.when == "" {
-		if p.Overlaps, err = s.overlaps(ctx); err != nil {
+	if request.Moment == (overview.Moment{}) {
+		if p.Sharing, err = s.sharing(ctx); err != nil {
 			p.OverlapsProblem = err.Error()
 		}
 	}
 	return p, nil
 }
 
-// statusAfter waits a while if the journal still ends at a position.
-func (s *server) statusAfter(ctx context.Context, position uint64) (api.Status, error) {
-	status, err := s.Node.Status(ctx)
-	if err != nil || status.Position != position {
-		return status, err
+// needs asks for the status as any client would, so an answer shows that the node serves requests.
+func (s *server) needs(r *http.Request) (p Present, err error) {
+	if p.Status, err = s.Node.Status(r.Context()); err != nil {
+		return p, err
 	}
-	watch := api.WatchRequest{After: &position, Tree: true, Notices: true, Hooks: true, Wait: changeWait}
-	if err := s.Node.Request(ctx, api.SubjectWatch, watch, new([]byte)); err != nil {
-		return status, err
-	}
-	return s.Node.Status(ctx)
-}
-
-// recentAgents keeps those who are live, need the user or have been heard since a time, with their ancestors.
-func recentAgents(all []api.Node, since time.Time) (recent []api.Node, older int) {
-	parents := make(map[string]string, len(all))
-	for _, a := range all {
-		parents[a.Conversation] = cmp.Or(a.Parent, a.Root)
-	}
-	kept := map[string]bool{}
-	for _, a := range all {
-		if a.State == api.NodeLive || a.NeedsYou || a.LastSeenAt.After(since) || a.StoppedAt.After(since) {
-			for id := a.Conversation; id != "" && !kept[id]; id = parents[id] {
-				kept[id] = true
-			}
-		}
-	}
-	recent = slices.DeleteFunc(all, func(a api.Node) bool { return !kept[a.Conversation] })
-	return recent, len(all) - len(recent)
-}
-
-// recentNotices keeps the unfinished notices and those finished since a time.
-func recentNotices(all []api.Notice, since time.Time) (recent []api.Notice, older int) {
-	recent = slices.DeleteFunc(all, func(n api.Notice) bool { return !n.FinishedAt.IsZero() && n.FinishedAt.Before(since) })
-	recent = recent[max(0, len(recent)-maxNotices):]
-	return recent, len(all) - len(recent)
+	p.Needs, err = s.Overview.Needs(r.Context())
+	return p, err
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/internal/base/words"
+	"github.com/lineage-node/lineage-node/internal/server/overview"
 )
 
 // maxBodyBytes leaves room for the longest notice with every character escaped.
@@ -67,13 +68,13 @@ func position(r *http.Request, name string) (uint64, error) {
 }
 
 // moment reads the parameter at, which is a position, a time or an age.
-func moment(r *http.Request) (at uint64, when string, err error) {
+func moment(r *http.Request) (overview.Moment, error) {
 	if at, err := position(r, "at"); err == nil {
-		return at, "", nil
+		return overview.Moment{At: at}, nil
 	}
-	when = r.URL.Query().Get("at")
+	when := r.URL.Query().Get("at")
 	if _, err := words.ParseMoment(when, time.Now()); err != nil {
-		return 0, "", api.Errorf(api.InvalidInput, "at must be a position of the journal, a time or an age")
+		return overview.Moment{}, api.Errorf(api.InvalidInput, "at must be a position of the journal, a time or an age")
 	}
-	return 0, when, nil
+	return overview.Moment{When: when}, nil
 }

@@ -1,5 +1,5 @@
-// Package web is a node's HTTP side: the health checks, the metrics and the dashboard. It is a
-// client of the node like any other, so it can do nothing that the command line cannot.
+// Package web is a node's HTTP side: the health checks, the metrics and the dashboard. It changes
+// things only as a client of the node, so it can do nothing that the command line cannot.
 package web
 
 import (
@@ -11,11 +11,13 @@ import (
 	"time"
 
 	"github.com/lineage-node/lineage-node/api/client"
+	"github.com/lineage-node/lineage-node/internal/server/overview"
 )
 
 // Config is what a server needs.
 type Config struct {
-	Node *client.Client
+	Node     *client.Client
+	Overview *overview.Overview
 	// Token must come with every request for the dashboard's data.
 	Token   string
 	Metrics *Metrics
@@ -24,8 +26,8 @@ type Config struct {
 
 type server struct {
 	Config
-	tickets      tickets
-	lastOverlaps overlapsCache
+	tickets     tickets
+	lastSharing sharingCache
 }
 
 // Serve answers requests until ctx ends, and closes the listener.
@@ -50,8 +52,14 @@ func (s *server) routes() http.Handler {
 	mux.HandleFunc("GET /readyz", s.ready)
 	mux.Handle("GET /metrics", s.Metrics.handler())
 	mux.Handle("GET /api/picture", s.withToken(asJSON(s.picture)))
+	mux.Handle("GET /api/needs", s.withToken(asJSON(s.needs)))
+	mux.Handle("GET /api/changes", s.withToken(asJSON(s.changes)))
+	mux.Handle("POST /api/name", s.withToken(asJSON(s.name)))
+	mux.Handle("POST /api/forecast", s.withToken(asJSON(s.forecast)))
 	mux.Handle("POST /api/notices", s.withToken(asJSON(s.publish)))
 	mux.Handle("GET /api/notices/{id}/why", s.withToken(asJSON(s.why)))
+	mux.Handle("GET /api/notices/{id}/thread", s.withToken(asJSON(s.thread)))
+	mux.Handle("POST /api/notices/{id}/ack", s.withToken(asJSON(s.acknowledge)))
 	mux.Handle("POST /api/notices/{id}/withdraw", s.withToken(asJSON(s.withdraw)))
 	mux.Handle("POST /api/tickets", s.withToken(asJSON(s.issueTicket)))
 	mux.Handle("POST /api/token", asJSON(s.redeemTicket))
