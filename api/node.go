@@ -11,8 +11,8 @@ type HookReply struct {
 	// Lineage is the speaker's own chain, without peers.
 	Lineage Observed[Lineage] `json:"lineage"`
 	Notices []Notice          `json:"notices"`
-	// Answer is what to print for the host.
-	Answer json.RawMessage `json:"answer"`
+	// Answer is what to print for the host. It is absent where even {} would decide something.
+	Answer json.RawMessage `json:"answer,omitempty"`
 }
 
 // Status describes a node.

@@ -9,6 +9,8 @@ const (
 	ConsentToRing Consent = "ring"
 	// ConsentToHold is that of an agent for which its host has no bell.
 	ConsentToHold Consent = "hold"
+	// ConsentInVain is that of an agent that cannot be rung, on a host that cannot hold a stop.
+	ConsentInVain Consent = "in-vain"
 	// ConsentFromAfar is that of a root on another machine than its node.
 	ConsentFromAfar Consent = "remote"
 	// ConsentWithoutBell is that of a root whose session began before the consent.

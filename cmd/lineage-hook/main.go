@@ -18,10 +18,12 @@ import (
 )
 
 func usage() string {
-	return `Usage: lineage-hook --host ` + strings.Join(hosts.Names(), "|") + ` [--wake]
+	return `Usage: lineage-hook --host ` + strings.Join(hosts.Names(), "|") + ` [--event NAME] [--wake]
 
 Reads one hook payload from stdin and prints the answer for the host: {} when there is nothing
 to say. It exits 0, within a second. "lineage-node setup" registers it with your agents.
+
+--event names the event, for a payload that does not.
 
 --wake is your consent that a notice may wake this agent, or hold its stop. Only then, and only
 for the host's word that its bell has been rung, does it exit 2.

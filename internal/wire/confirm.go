@@ -9,6 +9,9 @@ type Request struct {
 	// Confirms promises to say when an answer with notices has been printed. Without that word
 	// the notices are given back.
 	Confirms ConfirmBy `json:"confirms,omitempty"`
+	// Token is the secret with which the speaker's host takes a ring. It is no part of the delivery,
+	// so that neither spool nor journal gets it.
+	Token string `json:"token,omitempty"`
 }
 
 // ConfirmBy is the way that a confirmation will take. The receiver counts only on the way that it

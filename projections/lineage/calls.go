@@ -33,6 +33,9 @@ func (c *Call) Facts(f *reducer.Facts) {
 // OpenMCPCalls yields the open calls to MCP tools, oldest first.
 func (t *Tree) OpenMCPCalls() iter.Seq[Call] { return t.mcpCalls.Rows(everyone) }
 
+// OpenCalls yields one conversation's open calls, oldest first.
+func (t *Tree) OpenCalls(conversation string) iter.Seq[Call] { return t.callsOf.Rows(conversation) }
+
 // AwaitedByParent reports whether the call that started a has not ended. Its parent then takes no
 // further step until a has finished.
 func (t *Tree) AwaitedByParent(a Agent) bool {

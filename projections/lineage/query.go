@@ -29,6 +29,9 @@ func (t *Tree) Agent(conversation string) (Agent, bool) { return t.agents.Get(co
 // Prefixed yields the agents whose conversation begins with prefix, by id.
 func (t *Tree) Prefixed(prefix string) iter.Seq2[string, Agent] { return t.agents.Prefixed(prefix) }
 
+// Running yields the members of a root's tree that have not stopped, the root among them.
+func (t *Tree) Running(root string) iter.Seq[Agent] { return t.openByTree.Rows(root) }
+
 // Len counts the agents.
 func (t *Tree) Len() int { return t.agents.Len() }
 

@@ -74,6 +74,7 @@ func New(config Config) (*Server, error) {
 		options.Instructions, options.SubscribeHandler, options.UnsubscribeHandler = instructions, s.subscribe, s.unsubscribe
 	}
 	s.Server = sdk.NewServer(&sdk.Implementation{Name: hosts.ServerName, Version: release.Version()}, options)
+	s.AddReceivingMiddleware(withStamps)
 	if config.Core {
 		s.addCoreTools()
 		s.addInboxResource()

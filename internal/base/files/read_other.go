@@ -3,12 +3,11 @@
 package files
 
 import (
-	"io"
 	"io/fs"
 	"os"
 )
 
-func openRegular(name string) (file io.ReadCloser, length int64, err error) {
+func openRegular(name string) (file regularFile, length int64, err error) {
 	info, err := os.Stat(name)
 	if err != nil || !info.Mode().IsRegular() {
 		return nil, 0, fs.ErrInvalid

@@ -1,6 +1,6 @@
 // Package bell keeps the files through which a node reaches idle roots on its own machine. The
 // forwarder hangs one for a root, given the user's consent. A host may watch the file; otherwise it
-// says where the host's own program is.
+// says where the host's own program or socket is.
 //
 // That is not in the journal, since a node must not run a program that a remote client has named.
 package bell
@@ -24,11 +24,13 @@ import (
 // Bell is the path of one root's file.
 type Bell string
 
-// Address is what a bell holds. Both may be absent, and then the host's defaults count.
+// Address is what a bell holds. Any part may be absent, and then the host's defaults count.
 type Address struct {
 	Program string `json:"program,omitempty"`
 	// Folder is where the host keeps its settings and sessions.
 	Folder string `json:"folder,omitempty"`
+	// Socket is the session's own inbox, on a host that has one. Its token is never written down.
+	Socket string `json:"socket,omitempty"`
 }
 
 // Name is the name of a root's file. A conversation's id may hold any character, so it has a digest.
@@ -49,7 +51,7 @@ func (b Bell) Hang(address Address) error {
 	if err := os.MkdirAll(filepath.Dir(string(b)), 0o700); err != nil {
 		return err
 	}
-	text, _ := json.Marshal(address) // two strings
+	text, _ := json.Marshal(address) // plain strings
 	return os.WriteFile(string(b), text, 0o600)
 }
 

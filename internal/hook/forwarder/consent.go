@@ -10,11 +10,18 @@ import (
 // consentOf says how far a hook's speaker can be woken, and hangs its root's bell where that is due.
 // It returns a bell that it has hung. No node is needed, since a session's first hook may find none.
 func consentOf(dir home.Home, h *events.Hook, payload []byte) (consent events.Consent, hung bell.Bell) {
+	host := hosts.Named(h.Host)
+	withoutRing := events.ConsentToHold
+	if !host.HoldsStops() {
+		withoutRing = events.ConsentInVain
+	}
 	switch {
-	case hosts.Named(h.Host).Ringing == nil || h.Headless || dir == "":
-		return events.ConsentToHold, ""
-	case home.NodeIsRemote():
+	case !hosts.CanBeRung(h) || h.Root == "" || dir == "":
+		return withoutRing, ""
+	case home.NodeIsRemote() && host.HoldsStops():
 		return events.ConsentFromAfar, ""
+	case home.NodeIsRemote():
+		return withoutRing, ""
 	}
 	b := bell.Of(dir, h.Host, h.Root)
 	address, hangs := hosts.BellAddress(h, payload)
@@ -23,7 +30,7 @@ func consentOf(dir home.Home, h *events.Hook, payload []byte) (consent events.Co
 	}
 	switch {
 	case h.Conversation != h.Root:
-		return events.ConsentToHold, hung
+		return withoutRing, hung
 	case hung == "" && !b.Hung():
 		return events.ConsentWithoutBell, ""
 	}

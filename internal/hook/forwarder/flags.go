@@ -5,6 +5,8 @@ import "strings"
 // Flags is the forwarder's command line.
 type Flags struct {
 	Host string
+	// Event names the event, for a payload that does not.
+	Event string
 	// Wake is the user's consent to waking.
 	Wake bool
 }
@@ -13,12 +15,16 @@ type Flags struct {
 // which tells a host to block the tool call.
 func ReadFlags(args []string) (flags Flags) {
 	for i, arg := range args {
-		switch name, value, _ := strings.Cut(arg, "="); name {
+		name, value, _ := strings.Cut(arg, "=")
+		next := value
+		if value == "" && i+1 < len(args) {
+			next = args[i+1]
+		}
+		switch name {
 		case "--host", "-host":
-			flags.Host = value
-			if value == "" && i+1 < len(args) {
-				flags.Host = args[i+1]
-			}
+			flags.Host = next
+		case "--event", "-event":
+			flags.Event = next
 		case "--wake", "-wake":
 			flags.Wake = arg == name || value == "true"
 		}

@@ -1,8 +1,8 @@
 // Package forwarder carries one hook from a host to the node and the answer back.
 //
 // It runs before and after every tool call, so it links no NATS client and, on Unix, not even
-// package net. Whatever happens it prints valid JSON within its deadline: any other behaviour
-// can block the user's tool call.
+// package net. Whatever happens it gives a harmless answer within its deadline: any other
+// behaviour can block the user's tool call.
 package forwarder
 
 import (
@@ -16,7 +16,6 @@ import (
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/base/home"
-	"github.com/lineage-node/lineage-node/internal/hook/bell"
 	"github.com/lineage-node/lineage-node/internal/hook/hosts"
 	"github.com/lineage-node/lineage-node/internal/hook/spool"
 	"github.com/lineage-node/lineage-node/internal/wire"
@@ -26,6 +25,7 @@ import (
 var (
 	errNoNode     = errors.New("no node is running")
 	errBackingOff = errors.New("the node has lately failed to answer")
+	errRunByOther = errors.New("the hook is not this host's")
 )
 
 // gracePeriod is how long after the deadline the process ends, whatever hangs.
@@ -56,8 +56,8 @@ type hookRun struct {
 	// delivery is what to spool if the run ends now.
 	delivery wire.Delivery
 	sent     bool
-	// hung is a bell that the host may have to be told of.
-	hung bell.Bell
+	// exchange is for the last touches to the answer.
+	exchange hosts.Exchange
 }
 
 // reply is the node's answer for the host.
@@ -70,7 +70,8 @@ type reply struct {
 // Run forwards the payload on stdin, prints the answer and exits.
 func Run(flags Flags, process Process) {
 	h := &hookRun{Process: process, flags: flags, deadline: time.Now().Add(api.HookDeadline)}
-	h.arrival = hosts.Arrival{ID: hosts.NewEventID(), Host: flags.Host, ObservedAt: events.TimeOf(time.Now()), Disk: hosts.LocalDisk{}}
+	h.arrival = hosts.Arrival{ID: hosts.NewEventID(), Host: flags.Host, Event: flags.Event, ObservedAt: events.TimeOf(time.Now()), Disk: hosts.LocalDisk{}}
+	h.exchange.Host = flags.Host
 	h.delivery = hosts.Reject(h.arrival, "the payload could not be read within the deadline")
 	h.home, _ = home.FromEnv() // without a home there is only the answer to give
 	deadline := time.AfterFunc(api.HookDeadline, func() {
@@ -99,23 +100,26 @@ func (h *hookRun) read() wire.Delivery {
 		return delivery
 	}
 	hosts.Inspect(delivery.Hook)
+	exchange := hosts.Exchange{Hook: delivery.Hook, Payload: payload}
 	if h.flags.Wake {
-		consent, hung := consentOf(h.home, delivery.Hook, payload)
-		delivery.Hook.Consent = consent
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		h.delivery, h.hung = delivery, hung
+		delivery.Hook.Consent, exchange.Hung = consentOf(h.home, delivery.Hook, payload)
 	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.delivery, h.exchange = delivery, exchange
 	return delivery
 }
 
 func (h *hookRun) forward() (reply, error) {
 	delivery := h.read()
+	if hosts.IsRunByOther(delivery) {
+		return reply{}, errRunByOther
+	}
 	h.setDelivery(delivery, false)
 	if spool.Spool(h.home.Spool()).BackingOff() {
 		return reply{}, errBackingOff
 	}
-	request, err := json.Marshal(wire.Request{Delivery: delivery, Confirms: wire.ByLine})
+	request, err := json.Marshal(requestFor(delivery))
 	if err != nil {
 		return reply{}, err
 	}
@@ -124,6 +128,14 @@ func (h *hookRun) forward() (reply, error) {
 		return askRemote(request, sending)
 	}
 	return askLocal(h.home, request, sending)
+}
+
+func requestFor(delivery wire.Delivery) wire.Request {
+	request := wire.Request{Delivery: delivery, Confirms: wire.ByLine}
+	if hook := delivery.Hook; hook != nil && hook.Consent == events.ConsentToRing {
+		request.Token = hosts.Token(hook)
+	}
+	return request
 }
 
 func (h *hookRun) setDelivery(delivery wire.Delivery, sent bool) {
@@ -145,6 +157,10 @@ func (h *hookRun) finish(r reply, failure error) {
 	defer func() { h.Exit(h.delivery.Hook, code) }()
 	defer func() { _ = recover() }() // a panic would exit with 2, which blocks the tool call
 
+	if errors.Is(failure, errRunByOther) {
+		_ = h.print([]byte(hosts.Silence))
+		return
+	}
 	if failure != nil {
 		kept := h.keep(failure) // meanwhile, since stdout may be full
 		_ = h.print([]byte(hosts.Silence))
@@ -163,15 +179,18 @@ func (h *hookRun) finish(r reply, failure error) {
 	}
 }
 
-// wakes reports whether the node has confirmed a ring. At any other hook, that exit code would block the host.
+// wakes reports whether the node has confirmed a ring, on a host that takes an exit code for that. At
+// any other hook, that code would block the host.
 func (h *hookRun) wakes(answer []byte) bool {
 	hook := h.delivery.Hook
-	return h.flags.Wake && hook != nil && hook.Trigger == events.ByBell && string(answer) != hosts.Silence
+	isConfirmed := h.flags.Wake && hook != nil && hook.Trigger == events.ByBell && string(answer) != hosts.Silence
+	return isConfirmed && hosts.Named(hook.Host).Ringing.WakesByExit
 }
 
 func (h *hookRun) print(answer []byte) error {
-	if h.hung != "" {
-		answer = hosts.WithWatch(h.delivery.Hook, answer, h.hung)
+	answer = h.exchange.Finish(answer)
+	if len(answer) == 0 {
+		return nil
 	}
 	_, err := h.Stdout.Write(append(answer, '\n'))
 	return err

@@ -107,12 +107,13 @@ type output struct {
 }
 
 type specificOutput struct {
-	Event       string   `json:"hookEventName"`
-	Context     string   `json:"additionalContext,omitempty"`
-	Decision    string   `json:"permissionDecision,omitempty"`
-	Reason      string   `json:"permissionDecisionReason,omitempty"`
-	HidesPrompt bool     `json:"suppressOriginalPrompt,omitempty"`
-	WatchPaths  []string `json:"watchPaths,omitempty"`
+	Event       string          `json:"hookEventName"`
+	Context     string          `json:"additionalContext,omitempty"`
+	Decision    string          `json:"permissionDecision,omitempty"`
+	Reason      string          `json:"permissionDecisionReason,omitempty"`
+	HidesPrompt bool            `json:"suppressOriginalPrompt,omitempty"`
+	Arguments   json.RawMessage `json:"tool_input,omitempty"`
+	WatchPaths  []string        `json:"watchPaths,omitempty"`
 }
 
 func blockDecision(_ string, answer Answer) any {

@@ -3,6 +3,7 @@ package hosts
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"os"
 	"path"
 	"slices"
@@ -18,7 +19,7 @@ import (
 
 // Example is the host that help and advice name where any would do.
 var Example = register(&Host{
-	Name: "claude", Title: "Claude Code", Colour: "light-dark(#dd7a4c, #ee9468)",
+	Name: "claude", Title: "Claude Code", Tested: "2.1.328", Colour: "light-dark(#dd7a4c, #ee9468)",
 	// WorktreeCreate is left out: a hook there takes the place of the host's own work.
 	events: []event{
 		{name: "SessionStart", read: readClaudeStart, context: additionalContext, greeting: additionalContext, hangsBell: true},
@@ -44,9 +45,10 @@ var Example = register(&Host{
 		// The forwarder turns this answer into the exit code 2, at which the host begins a turn.
 		{name: "FileChanged", kind: events.Notification, read: readClaudeBell, wake: textUnder("wake"), onlyForWaking: true},
 	},
-	Ringing: new(Ringing), ToolTimeout: time.Hour, // it outlasts our longest wait, and no limit is known
-	variables: []string{"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PID"},
-	read:      readClaude, inspect: inspectClaude,
+	Ringing:     &Ringing{watch: claudeWatch, WakesByExit: true},
+	ToolTimeout: time.Hour, // it outlasts our longest wait, and no limit is known
+	variables:   []string{"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PID"},
+	read:        readClaude, inspect: inspectClaude, runByOther: isRunByCopilot,
 	tools: []tool{
 		{names: []string{"Bash", "PowerShell"}, shell: true},
 		{names: []string{"Write", "Edit", "MultiEdit"}, read: edits("file_path")},
@@ -55,7 +57,7 @@ var Example = register(&Host{
 		{names: []string{"Skill"}, read: readClaudeSkill},
 		{names: []string{"TaskStop"}, read: readClaudeStop},
 	},
-	mcpNames: claudeMCPNames,
+	mcpNames: commonMCPNames,
 	mcpCaller: func(meta jsonscan.Object) Caller {
 		call, _ := meta.Get("claudecode/toolUseId").Text()
 		return Caller{CallID: call}
@@ -66,10 +68,7 @@ var Example = register(&Host{
 	Setup:       claudeSetup,
 })
 
-var (
-	claudeSpawnTools = []string{"Agent", "Task"}
-	claudeMCPNames   = mcpNames{prefix: "mcp__", separator: "__"}
-)
+var claudeSpawnTools = []string{"Agent", "Task"}
 
 // ExamplePayload begins a session of [Example].
 const ExamplePayload = `{"hook_event_name":"SessionStart","session_id":"s1"}`
@@ -103,12 +102,23 @@ func readClaudeStart(r *reading) {
 }
 
 func readClaudePrompt(r *reading) {
-	r.readPrompt("<task-notification>", "Stop hook blocking error")
+	r.readPrompt(r.prompt(), "<task-notification>", "Stop hook blocking error")
 	readClaudeTitle(r)
 }
 
 func claudeDismissal(event string, answer Answer) any {
 	return output{Decision: "block", Reason: answer.Text, Specific: specificOutput{Event: event, HidesPrompt: true}}
+}
+
+func claudeWatch(event string, answer []byte, b bell.Bell) []byte {
+	var worded output
+	if json.Unmarshal(answer, &worded) != nil {
+		return answer
+	}
+	worded.Specific.Event = event
+	worded.Specific.WatchPaths = []string{string(b)}
+	watching, _ := json.Marshal(worded) // plain strings
+	return watching
 }
 
 // readClaudeBell passes over the files that other hooks watch, and the bell of a conversation from before /clear.
@@ -124,8 +134,7 @@ func readClaudeTitle(r *reading) {
 	if title == "" || r.Conversation != r.Root {
 		return
 	}
-	prompt, _ := r.payload.Get("prompt").Text()
-	if !isBranchTitle(title) && !quotes(title, prompt) {
+	if !isBranchTitle(title) && !quotes(title, r.prompt()) {
 		r.Title = shorten(title)
 	}
 }
@@ -147,7 +156,7 @@ func quotes(title, prompt string) bool {
 // readClaudeElicitation names the server that asks. The hook names the root whoever has called it.
 func readClaudeElicitation(r *reading) {
 	if server := optional(r.payload, "mcp_server_name"); server != "" {
-		r.Call = &events.Call{Tool: claudeMCPNames.beginning(server)}
+		r.Call = &events.Call{Tool: commonMCPNames.beginning(server)}
 	}
 }
 

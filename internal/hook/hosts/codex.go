@@ -15,7 +15,7 @@ import (
 )
 
 var _ = register(&Host{
-	Name: "codex", Title: "Codex", Colour: "light-dark(#149c98, #3cc4be)",
+	Name: "codex", Title: "Codex", Tested: "0.169.0", Colour: "light-dark(#149c98, #3cc4be)",
 	events: []event{
 		// It fires only once there is a prompt to work on.
 		{name: "SessionStart", kind: events.TurnStart, read: readCodexSource, context: additionalContext, greeting: additionalContext},
@@ -44,14 +44,13 @@ var _ = register(&Host{
 		{names: []string{"close_agent", "collaborationclose_agent", "multi_agent_v1close_agent"}, read: readCodexStop},
 		{names: []string{"interrupt_agent", "collaborationinterrupt_agent"}, read: readCodexStop},
 	},
-	mcpNames:  mcpNames{prefix: codexMCPPrefix, separator: "__"},
+	mcpNames:  commonMCPNames,
 	mcpCaller: codexCaller,
 	Setup:     codexSetup,
 })
 
 const (
-	codexTrust     = "start codex, type /hooks and trust the lineage-hook entries; it skips new and changed ones until then"
-	codexMCPPrefix = "mcp__"
+	codexTrust = "start codex, type /hooks and trust the lineage-hook entries; it skips new and changed ones until then"
 )
 
 func codexQueue(thread string) []string {
@@ -73,7 +72,7 @@ func codexAddress(payload jsonscan.Object) (address bell.Address) {
 
 func isCodex(command []string) bool { return len(command) > 0 && path.Base(command[0]) == "codex" }
 
-func readCodexPrompt(r *reading) { r.readPrompt("<hook_prompt") }
+func readCodexPrompt(r *reading) { r.readPrompt(r.prompt(), "<hook_prompt") }
 
 func codexCaller(meta jsonscan.Object) Caller {
 	turn, _ := meta.Get("x-codex-turn-metadata").Object()
@@ -159,7 +158,7 @@ func readCodexSource(r *reading) {
 func readCodexDialog(r *reading) {
 	input := r.payload.Get("tool_input")
 	digest := input.Digest()
-	if !strings.HasPrefix(optional(r.payload, "tool_name"), codexMCPPrefix) {
+	if !strings.HasPrefix(optional(r.payload, "tool_name"), commonMCPNames.prefix) {
 		digest = input.DigestWithout("description") // the reason for asking, which the call's own hook lacks
 	}
 	r.readDialog(digest)
@@ -167,7 +166,7 @@ func readCodexDialog(r *reading) {
 }
 
 func readCodexQuestion(r *reading) {
-	r.Call.Effect = events.Asks
+	asksUser(r)
 	readCodexSource(r)
 }
 
@@ -196,25 +195,10 @@ func readCodexStop(r *reading) {
 	r.affects(events.Stops, events.Child{Conversation: target, Path: target})
 }
 
-// readCodexPatch notes the files of a patch. A line of content begins with a space or a sign,
-// so it cannot pass for a header.
 func readCodexPatch(r *reading) {
-	input := r.payload.Get("tool_input")
-	if !input.IsString() {
-		input = r.input().Get("command")
-	}
-	patch, err := input.Text()
-	if err != nil {
-		r.fail("the patch %w", err)
-	}
-	for line := range strings.Lines(patch) {
-		header, isHeader := strings.CutPrefix(line, "*** ")
-		if !isHeader {
-			continue
-		}
-		switch verb, name, _ := strings.Cut(header, ": "); verb {
-		case "Add File", "Update File", "Delete File", "Move to":
-			r.wrote(strings.TrimSpace(name))
-		}
+	if r.arguments.IsString() {
+		r.readPatch(r.arguments)
+	} else {
+		r.readPatch(r.input().Get("command"))
 	}
 }

@@ -92,7 +92,7 @@ func cursorDenial(_ string, answer Answer) any {
 	return map[string]string{"permission": "deny", "agent_message": answer.Text, "user_message": answer.Text}
 }
 
-func readCursorPrompt(r *reading) { r.readPrompt() }
+func readCursorPrompt(r *reading) { r.readPrompt(r.prompt()) }
 
 func readCursorStop(r *reading) {
 	switch optional(r.payload, "status") {

@@ -4,6 +4,7 @@ package hosts
 
 import (
 	"cmp"
+	"encoding/json"
 	"os"
 	"slices"
 	"time"
@@ -16,6 +17,8 @@ import (
 type Host struct {
 	// Name is the forwarder's --host, and Title what people call it.
 	Name, Title string
+	// Tested is the version that it was last run at, and empty for one known only from its docs.
+	Tested string
 	// Colour marks its agents on the dashboard. It is a CSS value.
 	Colour string
 	Setup  Setup
@@ -29,11 +32,16 @@ type Host struct {
 	// signature is a field that only this host sends. It outranks the name that a hook is given,
 	// since hosts run each other's hooks.
 	signature string
-	// events are those that setup registers. List none that changes what the host does by being there.
+	// events are those that setup registers, and those that are only read. Register none that changes
+	// what the host does by being there.
 	events []event
+	// eventName, if set, finds the event of a payload that has no hook_event_name.
+	eventName func(payload jsonscan.Object) string
+	// runByOther, if set, finds the payloads of another host that runs this one's hooks and drops their answers.
+	runByOther func(r *reading) bool
 	// variables are set for the commands that its agents run.
 	variables []string
-	// read fills in the hook, whose Event and Kind are set, but for the call of a tool hook.
+	// read fills in the hook, whose Event and Kind are set. It may leave out the call of a tool hook.
 	read func(*reading)
 	// inspect, if set, adds what only the hook's own process can see: its environment and its parents.
 	inspect func(*events.Hook)
@@ -44,6 +52,8 @@ type Host struct {
 	mcpCaller func(meta jsonscan.Object) Caller
 	// dropsAnswer, if set, finds the hooks whose answer is lost although their event takes one.
 	dropsAnswer func(*events.Hook) bool
+	// gaps are what its payloads leave for the node to fill in.
+	gaps gaps
 }
 
 // event is one of a host's hooks.
@@ -61,6 +71,14 @@ type event struct {
 	hangsBell bool
 	// onlyForWaking events are registered only with that consent.
 	onlyForWaking bool
+	// unregistered events are read if they come.
+	unregistered bool
+	// mute events take even [Silence] as a decision, so nothing is printed for them.
+	mute bool
+	// recurs marks one that may rightly come twice in a row with the very same payload.
+	recurs bool
+	// stamp, if set, adds to an answer that the call is to have these arguments.
+	stamp func(arguments json.RawMessage) member
 }
 
 var all []*Host
@@ -82,7 +100,7 @@ func Titles() []string { return collect(all, func(h *Host) string { return h.Tit
 // Events names the hooks to register, with the user's consent to waking or without.
 func (h *Host) Events(waking bool) (names []string) {
 	for _, e := range h.events {
-		if waking || !e.onlyForWaking {
+		if !e.unregistered && (waking || !e.onlyForWaking) {
 			names = append(names, e.name)
 		}
 	}
@@ -91,6 +109,11 @@ func (h *Host) Events(waking bool) (names []string) {
 
 // WakesAt reports whether the hook of an event runs in the background, and may begin a turn.
 func (h *Host) WakesAt(event string) bool { return h.event(event).wake != nil }
+
+// HoldsStops reports whether an agent's stop can be held on this host.
+func (h *Host) HoldsStops() bool {
+	return slices.ContainsFunc(h.events, func(e event) bool { return e.heldStop != nil })
+}
 
 // InsideAgent reports whether this process seems to have been started by a host's agent.
 func InsideAgent() bool {

@@ -18,7 +18,9 @@ import (
 type reading struct {
 	*events.Hook
 	payload jsonscan.Object
-	disk    Disk
+	// arguments are those of a tool hook's call.
+	arguments jsonscan.Value
+	disk      Disk
 	// cwd is the folder from which relative paths count.
 	cwd string
 	err error
@@ -100,11 +102,17 @@ func (r *reading) locate(cwd string) {
 	}
 }
 
-// readCall sets the call of a tool hook, and what that does.
+func (r *reading) isToolHook() bool {
+	return r.Kind == events.ToolBefore || r.Kind == events.ToolAfter || r.Kind == events.ToolFailure
+}
+
+// readCall sets the call of a tool hook, unless its host has, and what that does.
 func (r *reading) readCall(host *Host) {
-	r.Call = &events.Call{ID: cmp.Or(r.field("tool_use_id"), r.field("tool_call_id")), Tool: r.field("tool_name")}
-	if r.Kind == events.ToolBefore {
-		r.Call.InputDigest = r.payload.Get("tool_input").Digest()
+	if r.Call == nil {
+		r.Call = &events.Call{ID: cmp.Or(r.field("tool_use_id"), r.field("tool_call_id")), Tool: r.field("tool_name")}
+	}
+	if r.Kind == events.ToolBefore || host.gaps.callID {
+		r.Call.InputDigest = r.arguments.DigestWithout(StampKey)
 	}
 	tool := host.tool(r.Call.Tool)
 	if tool.read != nil {
@@ -114,6 +122,14 @@ func (r *reading) readCall(host *Host) {
 	if tool.shell {
 		r.readReaches()
 	}
+}
+
+// scoped makes the id of a call unique among conversations. A model's provider may only count its calls.
+func scoped(conversation, id string) string {
+	if id == "" {
+		return ""
+	}
+	return conversation + ":" + id
 }
 
 // readDialog names the call that a request for permission is about. No host gives its id, so the
@@ -130,7 +146,12 @@ func compaction(kind events.Kind) func(*reading) {
 	}
 }
 
-func (r *reading) input() jsonscan.Object { return object(r.payload.Get("tool_input")) }
+func (r *reading) input() jsonscan.Object { return object(r.arguments) }
+
+func (r *reading) prompt() string {
+	prompt, _ := r.payload.Get("prompt").Text()
+	return prompt
+}
 
 // wrote notes a file that an edit tool names. Its worktree comes from the file, not from the
 // working directory: agents edit across worktrees.

@@ -20,7 +20,9 @@ import (
 // Arrival is what is known of a payload before it is read.
 type Arrival struct {
 	ID, Host, Machine string
-	ObservedAt        events.Time
+	// Event counts where the payload names none.
+	Event      string
+	ObservedAt events.Time
 	// Disk is what can be seen of the agent's machine.
 	Disk Disk
 }
@@ -73,6 +75,14 @@ func Reject(arrival Arrival, reason string) wire.Delivery {
 	return wire.Delivery{Rejected: rejected}
 }
 
+var errRunByOther = errors.New("another host has run this hook, and would drop its answer")
+
+// IsRunByOther reports whether a host has run a hook that is registered with another. That is no
+// fault, and the host's own hooks tell the same.
+func IsRunByOther(d wire.Delivery) bool {
+	return d.Rejected != nil && d.Rejected.Reason == errRunByOther.Error()
+}
+
 func reduce(payload []byte, arrival Arrival) (*events.Hook, error) {
 	if len(payload) == 0 {
 		return nil, errors.New("the payload is empty")
@@ -91,13 +101,22 @@ func reduce(payload []byte, arrival Arrival) (*events.Hook, error) {
 	}
 	r := &reading{
 		Hook:    &events.Hook{ID: arrival.ID, Host: host.Name, Machine: arrival.Machine, ObservedAt: arrival.ObservedAt},
-		payload: fields, disk: arrival.Disk,
+		payload: fields, arguments: fields.Get("tool_input"), disk: arrival.Disk,
 	}
-	r.Event = r.required("hook_event_name")
+	if host.runByOther != nil && host.runByOther(r) {
+		return nil, errRunByOther
+	}
+	r.Event = r.field("hook_event_name")
+	if r.Event == "" && host.eventName != nil {
+		r.Event = host.eventName(fields)
+	}
+	if r.Event = cmp.Or(r.Event, arrival.Event); r.Event == "" {
+		r.fail("hook_event_name is missing")
+	}
 	event := host.event(r.Event)
 	r.Kind, r.Ending = event.kind, event.ending
 	host.read(r)
-	if r.Kind == events.ToolBefore || r.Kind == events.ToolAfter || r.Kind == events.ToolFailure {
+	if r.isToolHook() {
 		r.readCall(host)
 	}
 	if event.read != nil {
@@ -106,7 +125,7 @@ func reduce(payload []byte, arrival Arrival) (*events.Hook, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	if (r.Call == nil || r.Call.ID == "") && !r.repeatsItself() {
+	if (r.Call == nil || r.Call.ID == "") && !event.recurs && !r.repeatsItself() {
 		r.Digest = strconv.FormatUint(xxhash.Sum64(bytes.TrimSpace(payload)), 16)
 	}
 	return r.Hook, wire.CheckHook(r.Hook)

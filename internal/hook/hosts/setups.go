@@ -34,3 +34,5 @@ var (
 		Waking: "an agent is given one more turn when it stops; one that is already idle cannot be woken",
 	}
 )
+
+var copilotSetup, qwenSetup, opencodeSetup, kiloSetup, piSetup, geminiSetup Setup

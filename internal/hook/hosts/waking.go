@@ -1,7 +1,7 @@
 package hosts
 
 import (
-	"encoding/json"
+	"os"
 	"slices"
 	"strings"
 
@@ -17,17 +17,41 @@ const Prefix = "[lineage-node] "
 // notice rides on the prompt hook that follows. Forwarders know a ring by it, so it must not change.
 const RingText = Prefix + "A notice waits for you. The user did not type this line. If none is shown with it, call the lineage tool inbox."
 
-// Ringing is how a host's idle root is woken.
+// Ringing is how a host's idle root is woken. It has one of Arguments, Message and watch.
 type Ringing struct {
-	// Arguments, if set, are those with which the host's own program queues a prompt. Otherwise the
-	// host watches the bell's file.
+	// Arguments are those with which the host's own program queues a prompt.
 	Arguments func(conversation string) []string
-	// address finds that program and its folder, from the process and the payload of a hook.
+	// Message is what to write to the session's socket. The hook finds its token in tokenVariable.
+	Message       func(token string) []byte
+	tokenVariable string
+	// watch adds to an answer that the host is to watch the bell's file. The host tells of a change in
+	// a hook, whose answer begins the turn, or with WakesByExit its exit code.
+	watch       func(event string, answer []byte, b bell.Bell) []byte
+	WakesByExit bool
+	// address finds the program or the socket, from the process and the payload of a hook.
 	address func(payload jsonscan.Object) bell.Address
 }
 
-// BellAddress says whether a bell is hung at this hook, and what to write on it. Only the process
-// that the host has started for this very hook may call it.
+// Watched reports whether the host watches the bell's file. A host without a way to ring does not.
+func (r *Ringing) Watched() bool { return r != nil && r.watch != nil }
+
+// The functions below may only be called by the process that the host has started for this very hook.
+
+// CanBeRung reports whether the session of a hook has a way to be woken.
+func CanBeRung(h *events.Hook) bool {
+	ringing := Named(h.Host).Ringing
+	return ringing != nil && !h.Headless && (ringing.tokenVariable == "" || Token(h) != "")
+}
+
+// Token is the secret that a ring must bring, on a host that asks for one. It must reach no file.
+func Token(h *events.Hook) string {
+	if ringing := Named(h.Host).Ringing; ringing != nil && ringing.tokenVariable != "" {
+		return os.Getenv(ringing.tokenVariable)
+	}
+	return ""
+}
+
+// BellAddress says whether a bell is hung at this hook, and what to write on it.
 func BellAddress(h *events.Hook, payload []byte) (address bell.Address, hangs bool) {
 	host := Named(h.Host)
 	hangs = host.event(h.Event).hangsBell
@@ -37,27 +61,13 @@ func BellAddress(h *events.Hook, payload []byte) (address bell.Address, hangs bo
 	return address, hangs
 }
 
-// WithWatch adds to an answer that the host is to watch a bell, if this hook is the place to say so.
-func WithWatch(h *events.Hook, answer []byte, b bell.Bell) []byte {
-	host := Named(h.Host)
-	var worded output
-	if !host.event(h.Event).hangsBell || host.Ringing.Arguments != nil || json.Unmarshal(answer, &worded) != nil {
-		return answer
-	}
-	worded.Specific.Event = h.Event
-	worded.Specific.WatchPaths = []string{string(b)}
-	watching, _ := json.Marshal(worded) // plain strings
-	return watching
-}
-
 // readPrompt tells a person's prompt from a ring, and from what the host says by itself. The host's own
 // prompts, and what it wraps a ring in, begin with one of its openings.
-func (r *reading) readPrompt(openings ...string) {
-	prompt, _ := r.payload.Get("prompt").Text()
+func (r *reading) readPrompt(prompt string, openings ...string) {
 	prompt = strings.TrimSpace(prompt)
 	begins := func(opening string) bool { return strings.HasPrefix(prompt, opening) }
 	switch {
-	case prompt == "" || r.Root != "" && r.Conversation != r.Root:
+	case prompt == "" || r.Origin != nil && r.Origin.Parent != "" || r.Root != "" && r.Conversation != r.Root:
 	case !begins(Prefix) && !slices.ContainsFunc(openings, begins):
 		r.Trigger = events.ByPerson
 	case endsWithRing(prompt):

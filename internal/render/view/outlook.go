@@ -94,6 +94,8 @@ func ifTurnEnds(tree *lineage.Tree, n *notices.Notice, a lineage.Agent, cause st
 		return ""
 	case hindrance == lineage.InTurn:
 		return ", or is woken if its turn ends first"
+	case w.Consent == events.ConsentInVain:
+		return ", but is not woken if its turn ends first, and its host cannot hold a stop"
 	case !hindrance.HoldsStop():
 		return ", but cannot be woken or held if its turn ends first: " + cause
 	case w.HeldPosition > n.Position:
@@ -114,6 +116,9 @@ func causeOf(hindrance lineage.Hindrance, a lineage.Agent, w lineage.Waking) str
 	case lineage.IsHeadless:
 		return "a headless run is never rung"
 	case lineage.HasNoBell:
+		if w.Consent == events.ConsentInVain {
+			return "the node has no way to reach it"
+		}
 		return "its host has no way to wake an idle agent"
 	case lineage.IsRemote:
 		return "it runs on another machine than the node"

@@ -43,6 +43,8 @@ type Courier struct {
 	// ringing counts the hosts' programs that are running, and slots bounds them.
 	ringing sync.WaitGroup
 	slots   chan struct{}
+	// tokens holds a string for each root whose host wants one with a ring. A restart loses them.
+	tokens sync.Map
 }
 
 // New returns a courier that will report every stop from the present position on.

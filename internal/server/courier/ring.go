@@ -92,8 +92,10 @@ func (c *Courier) ring(ctx context.Context, a lineage.Agent) error {
 		return errors.New("no node runs on its machine")
 	case err != nil || host.Ringing == nil:
 		return errors.New("its bell is gone, as when the user has withdrawn consent")
-	case host.Ringing.Arguments == nil:
+	case host.Ringing.Watched():
 		return b.Touch()
+	case host.Ringing.Message != nil:
+		return c.post(ctx, host, address, a.Conversation)
 	}
 	return c.runProgram(ctx, host, address, a.Conversation)
 }
@@ -105,7 +107,7 @@ func (c *Courier) touchAgain() {
 		c.look(func(state lookup.State) {
 			a, _ := state.Tree().Agent(conversation)
 			w, ringing := state.Tree().Waking(conversation), hosts.Named(a.Host).Ringing
-			if w.RungAt != 0 && w.HeardBy == "" && ringing != nil && ringing.Arguments == nil {
+			if w.RungAt != 0 && w.HeardBy == "" && ringing.Watched() {
 				_ = c.bellOf(a).Touch() // otherwise it fails for want of an answer
 			}
 		})
@@ -114,8 +116,10 @@ func (c *Courier) touchAgain() {
 
 // TidyBells takes down the bells of the roots that have stopped, or been forgotten.
 func (c *Courier) TidyBells(context.Context) error {
+	tree := c.engine.Snapshot().Tree()
+	c.forgetTokens(tree)
 	keep := map[string]bool{}
-	for _, a := range c.engine.Snapshot().Tree().Prefixed("") {
+	for _, a := range tree.Prefixed("") {
 		if a.IsRoot() && a.StoppedAt == 0 {
 			keep[bell.Name(a.Host, a.Conversation)] = true
 		}

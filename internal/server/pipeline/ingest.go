@@ -64,23 +64,13 @@ func (in *Ingester) ingest(ctx context.Context, deliveries []wire.Delivery, watc
 		defer in.originals.mu.Unlock()
 	}
 	for len(deliveries) > 0 {
-		part := firstPart(deliveries, size)
-		findCaller(in.Engine, part[0])
+		part := fillFirstPart(in.Engine, deliveries[:min(size, len(deliveries))])
 		if err := in.record(ctx, part, &tally); err != nil {
 			return tally, err
 		}
 		deliveries = deliveries[len(part):]
 	}
 	return tally, nil
-}
-
-// firstPart gives those that can be journaled together. A hook that lacks its caller waits for the ones before it.
-func firstPart(deliveries []wire.Delivery, size int) []wire.Delivery {
-	part := deliveries[:min(size, len(deliveries))]
-	if i := slices.IndexFunc(part[1:], lacksCaller); i >= 0 {
-		return part[:i+1]
-	}
-	return part
 }
 
 // isCopy reports whether the same hook may also have come as a live request.

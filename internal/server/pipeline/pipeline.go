@@ -6,6 +6,7 @@ package pipeline
 import (
 	"log/slog"
 	"sync"
+	"sync/atomic"
 
 	"github.com/lineage-node/lineage-node/internal/hook/hosts"
 	"github.com/lineage-node/lineage-node/internal/hook/spool"
@@ -31,6 +32,8 @@ type Pipeline struct {
 	// answering holds a channel for each event id whose hook is being answered.
 	answering sync.Map
 	handovers handovers
+	// unawaited is the last hook whose sender has not waited for it to be folded.
+	unawaited atomic.Pointer[engine.Submission]
 }
 
 // Reduce does for a raw payload what the forwarder does for its host. The node reads host files
@@ -56,7 +59,7 @@ type Sender struct {
 func (p *Pipeline) Receive(d wire.Delivery, sender Sender) *Hook {
 	d = sanitize(p.Engine, d, p.Place.sees)
 	p.Repositories.Correct(d.Hook)
-	findCaller(p.Engine, d)
+	p.fillGaps(d.Hook)
 	h := &Hook{pipeline: p, sender: sender, event: d.Hook, rejected: d.Rejected, done: make(chan struct{})}
 	if h.event != nil && sender.Listens {
 		p.proposeHold(h.event)
@@ -66,5 +69,8 @@ func (p *Pipeline) Receive(d wire.Delivery, sender Sender) *Hook {
 		h.earlier, _ = earlier.(chan struct{})
 	}
 	h.submission = p.Engine.Submit(p.Engine.Now(), d.Body())
+	if h.event != nil && !sender.Listens {
+		p.unawaited.Store(h.submission)
+	}
 	return h
 }

@@ -31,6 +31,9 @@ func (s *Service) ServeForwarder(conn net.Conn) {
 	defer s.free(s.hooks, len(body))
 
 	request := s.parseForwarded(body)
+	if request.Hook != nil && request.Token != "" {
+		s.Node.Courier.KeepToken(request.Hook.Conversation, request.Token)
+	}
 	var hook *pipeline.Hook
 	reply, err := s.guard(func() (any, error) {
 		hook = s.Node.Hooks.Receive(request.Delivery, pipeline.Sender{Listens: true, Confirms: true})

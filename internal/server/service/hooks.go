@@ -35,7 +35,9 @@ func (s *Service) rawHook(client lookup.Client, r micro.Request) work {
 		if err != nil {
 			return nil, err
 		}
-		return hook.Reply(answer), nil
+		reply := hook.Reply(answer)
+		reply.Answer = hosts.Exchange{Hook: delivery.Hook, Payload: r.Data()}.Finish(reply.Answer)
+		return reply, nil
 	}
 }
 

@@ -1,0 +1,144 @@
+package hosts
+
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	"github.com/lineage-node/lineage-node/events"
+	"github.com/lineage-node/lineage-node/internal/base/jsonscan"
+)
+
+var _ = register(&Host{
+	Name: "copilot", Title: "Copilot CLI", Tested: "1.0.102", Colour: "light-dark(#3f9142, #6cc96f)",
+	// Under these names its payloads are mostly in Claude Code's form. Its answers are not.
+	events: []event{
+		{name: "SessionStart", kind: events.SessionStart, context: copilotContext, greeting: copilotContext},
+		{name: "UserPromptSubmit", kind: events.TurnStart, read: readCopilotPrompt, context: copilotContext},
+		{name: "PreToolUse", kind: events.ToolBefore, context: copilotContext, denial: copilotDenial, stamp: argumentsUnder("modifiedArgs")},
+		{name: "PostToolUse", kind: events.ToolAfter, context: copilotContext},
+		{name: "PostToolUseFailure", kind: events.ToolFailure, context: copilotContext},
+		{name: "SubagentStart", kind: events.AgentStart, context: copilotContext},
+		{name: "SubagentStop", kind: events.AgentStop, heldStop: blockDecision},
+		{name: "Stop", kind: events.TurnEnd, read: readCopilotStop, heldStop: blockDecision},
+		{name: "Notification", kind: events.Notification, read: readCopilotNotification},
+		{name: "SessionEnd", kind: events.SessionEnd, read: readCopilotEnd},
+		// It fires even where nobody is asked.
+		{name: "PermissionRequest", kind: events.Notification, unregistered: true},
+	},
+	eventName: copilotEventName,
+	variables: []string{"COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"},
+	read:      readCopilot,
+	gaps:      gaps{root: true, callID: true, asker: true, earlyEnd: true, isSpawn: hasSameTask, spawnAt: events.TurnStart},
+	tools: []tool{
+		{names: []string{"Bash", "PowerShell", "powershell"}, shell: true},
+		{names: []string{"Write", "Edit"}, read: readCopilotEdit},
+		{names: []string{"Agent", "Task"}, spawns: true, read: readCopilotSpawn},
+		{names: []string{"AskUserQuestion", "ask_user"}, read: asksUser},
+	},
+	mcpNames: commonMCPNames,
+	Setup:    copilotSetup,
+})
+
+var copilotContext = textUnder("additionalContext")
+
+func copilotDenial(_ string, answer Answer) any {
+	return map[string]string{"permissionDecision": "deny", "permissionDecisionReason": answer.Text}
+}
+
+func copilotEventName(payload jsonscan.Object) string {
+	switch {
+	case optional(payload, "hookName") == "permissionRequest":
+		return "PermissionRequest"
+	case payload.Get("agentName") != nil && payload.Get("stopReason") == nil:
+		return "SubagentStart"
+	}
+	return ""
+}
+
+func readCopilot(r *reading) {
+	// In a subagent's hooks the session is the subagent, the root, or an id that is no agent's.
+	session := cmp.Or(r.field("session_id"), r.field("sessionId"))
+	r.Conversation = r.speaker()
+	parent := r.field("parent_agent_id")
+	switch {
+	case r.Conversation != "":
+		r.AgentType = optional(r.payload, "agent_type")
+		r.Origin = &events.Origin{Parent: parent}
+	case parent != "":
+		r.fail("agent_id is missing")
+	case session == "":
+		r.fail("session_id is missing")
+	default:
+		r.Conversation, r.Root, r.Session = session, session, session
+	}
+	r.locate(r.field("cwd"))
+	if r.isToolHook() {
+		r.Call = &events.Call{Tool: r.field("tool_name")}
+		r.respell(mcpNames{separator: "-"})
+	}
+	if r.Kind == events.ToolBefore {
+		r.Call.ID = r.ID
+	}
+}
+
+func readCopilotPrompt(r *reading) {
+	r.readPrompt(r.prompt(), "<system_notification>")
+	if r.Origin != nil {
+		r.Origin.CallID = taskMark(r.prompt())
+	}
+}
+
+// readCopilotStop leaves a subagent's stop to the SubagentStop that follows.
+func readCopilotStop(r *reading) {
+	if r.Origin != nil {
+		r.Kind = events.Notification
+	}
+}
+
+func readCopilotNotification(r *reading) {
+	if optional(r.payload, "notification_type") == "permission_prompt" {
+		r.Kind = events.Permission
+	}
+}
+
+func readCopilotEnd(r *reading) { r.Headless = optional(r.payload, "reason") == "complete" }
+
+// readCopilotEdit also takes a patch, which some models give in place of arguments.
+func readCopilotEdit(r *reading) {
+	if r.arguments.IsString() && r.input() == nil {
+		r.readPatch(r.arguments)
+	} else {
+		edits("path", "file_path")(r)
+	}
+}
+
+func readCopilotSpawn(r *reading) {
+	input := r.input()
+	r.affects(events.Spawns, events.Child{Label: label(input, "name", "description")})
+	switch {
+	case r.Kind == events.ToolBefore:
+		task, _ := input.Get("prompt").Text()
+		r.Call.ID = taskMark(task) + r.Call.ID
+	case optional(input, "mode") != "background":
+		r.endsWait()
+	}
+}
+
+// isRunByCopilot is for a hook of Claude Code's: Copilot also runs those of a project. Either sign
+// alone could be Claude Code's own, started from Copilot's shell or in a later version.
+func isRunByCopilot(r *reading) bool {
+	session := optional(r.payload, "session_id")
+	if os.Getenv("COPILOT_CLI") == "1" && isLive(r.disk) {
+		return session == "" || session != os.Getenv("CLAUDE_CODE_SESSION_ID")
+	}
+	if r.payload.Get("timestamp") == nil {
+		return false
+	}
+	transcript, _ := r.payload.Get("transcript_path").Text()
+	return !strings.HasSuffix(transcript, session+".jsonl") || session == ""
+}
+
+// isLive reports whether a payload is read by the process that its host has started for it, whose
+// environment is then the host's.
+func isLive(disk Disk) bool { return disk == LocalDisk{} }
