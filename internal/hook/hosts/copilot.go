@@ -28,8 +28,8 @@ var _ = register(&Host{
 	},
 	eventName: copilotEventName,
 	variables: []string{"COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"},
-	read:      readCopilot,
-	gaps:      gaps{root: true, callID: true, asker: true, earlyEnd: true, isSpawn: hasSameTask, spawnAt: events.TurnStart},
+	read:      readCopilot, inspect: runBy("copilot"),
+	gaps: gaps{root: true, callID: true, asker: true, earlyEnd: true, isSpawn: hasSameTask, spawnAt: events.TurnStart},
 	tools: []tool{
 		{names: []string{"Bash", "PowerShell", "powershell"}, shell: true},
 		{names: []string{"Write", "Edit"}, read: readCopilotEdit},

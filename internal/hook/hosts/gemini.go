@@ -19,8 +19,8 @@ var _ = register(&Host{
 		{name: "SessionEnd", kind: events.SessionEnd},
 	},
 	variables: []string{"GEMINI_CLI"},
-	read:      readGemini,
-	gaps:      gaps{asker: true},
+	read:      readGemini, inspect: runBy("gemini"),
+	gaps: gaps{asker: true},
 	tools: []tool{
 		{names: []string{"run_shell_command"}, shell: true},
 		{names: []string{"write_file", "replace"}, read: edits("file_path")},

@@ -33,6 +33,9 @@ type vocabulary struct {
 	anywhere *regexp.Regexp
 }
 
+// ownWords mean something in this program too.
+var ownWords = []string{"stop", "agent", "subagent", "task", "write", "edit", "patch", "replace", "bash", "powershell"}
+
 func newVocabulary() (v vocabulary) {
 	var patterns []string
 	for _, h := range all {
@@ -40,7 +43,7 @@ func newVocabulary() (v vocabulary) {
 		for _, t := range h.tools {
 			v.whole = append(v.whole, t.names...)
 		}
-		patterns = append(patterns, regexp.QuoteMeta(h.Title), `host[- ]`+h.Name, `\.`+h.Name+`(/|$)`)
+		patterns = append(patterns, `\b`+regexp.QuoteMeta(h.Title)+`\b`, `host[- ]`+h.Name, `\.`+h.Name+`(/|$)`)
 		if h.Name != "cursor" { // pages and style sheets have one too
 			patterns = append(patterns, `\b`+h.Name+`\b`)
 		}
@@ -48,7 +51,7 @@ func newVocabulary() (v vocabulary) {
 			patterns = append(patterns, regexp.QuoteMeta(h.mcpNames.prefix))
 		}
 	}
-	v.whole = slices.DeleteFunc(v.whole, func(word string) bool { return word == "stop" }) // a command of ours too
+	v.whole = slices.DeleteFunc(v.whole, func(word string) bool { return slices.Contains(ownWords, word) })
 	v.anywhere = regexp.MustCompile(strings.Join(patterns, "|"))
 	return v
 }

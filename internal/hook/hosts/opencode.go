@@ -16,7 +16,8 @@ var (
 	}))
 	_ = register(likeOpenCode(Host{
 		Name: "kilo", Title: "Kilo", Tested: "7.7.9", Colour: "light-dark(#a08a00, #e3d04a)",
-		Setup: kiloSetup,
+		variables: []string{"KILO"},
+		Setup:     kiloSetup,
 	}))
 )
 

@@ -35,8 +35,8 @@ var _ = register(&Host{
 	},
 	Ringing:   &Ringing{Message: qwenRing, tokenVariable: "QWEN_CODE_MESSAGING_TOKEN", address: qwenAddress},
 	variables: []string{"QWEN_CODE", "QWEN_CODE_SESSION_ID"},
-	read:      readQwen,
-	gaps:      gaps{isSpawn: hasSameID, spawnAt: events.AgentStart},
+	read:      readQwen, inspect: runBy("qwen"),
+	gaps: gaps{isSpawn: hasSameID, spawnAt: events.AgentStart},
 	tools: []tool{
 		{names: []string{"run_shell_command"}, shell: true},
 		{names: []string{"write_file", "edit"}, read: edits("file_path")},

@@ -12,7 +12,6 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/lineage-node/lineage-node/events"
-	"github.com/lineage-node/lineage-node/internal/base/hostprocess"
 	"github.com/lineage-node/lineage-node/internal/base/jsonscan"
 	"github.com/lineage-node/lineage-node/internal/wire"
 )
@@ -48,15 +47,6 @@ func Inspect(h *events.Hook) {
 	if inspect := Named(h.Host).inspect; inspect != nil {
 		inspect(h)
 	}
-}
-
-// process gives nil for one that cannot be seen. Its agents then go stale instead of stopping.
-func process(id int) *events.Process {
-	identity, err := hostprocess.Identify(id)
-	if err != nil {
-		return nil
-	}
-	return new(events.Process(identity))
 }
 
 // Complete gives a hook from an older forwarder the meaning that its event's name has.
