@@ -16,10 +16,11 @@ func dial(socket string) (io.ReadWriteCloser, error) {
 	return conn, nil
 }
 
-// detached gives a process no console and a group of its own, so that it outlives the agent.
+// detached gives a process a group and a console of its own, so that it outlives the agent. The console
+// has no window. Without one to inherit, git and each other program that the node runs would open its own.
 func detached() *syscall.SysProcAttr {
-	const detachedProcess = 0x00000008
-	return &syscall.SysProcAttr{CreationFlags: detachedProcess | syscall.CREATE_NEW_PROCESS_GROUP}
+	const createNoWindow = 0x08000000
+	return &syscall.SysProcAttr{CreationFlags: createNoWindow | syscall.CREATE_NEW_PROCESS_GROUP}
 }
 
 // discards has nothing to find where a write to a closed stdout fails.
