@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -177,10 +178,7 @@ func readPattern(typed, top string) (string, error) {
 		return "", api.Errorf(api.InvalidInput, "the pattern %.80q %s", typed, why)
 	}
 	slashed := strings.ReplaceAll(strings.TrimSpace(typed), `\`, "/")
-	pattern := path.Clean(slashed)
-	if rest, isInside := strings.CutPrefix(pattern+"/", top+"/"); isInside {
-		pattern = path.Clean(rest)
-	}
+	pattern := fromTop(path.Clean(slashed), top)
 	names := strings.Split(pattern, "/")
 	switch {
 	case slashed == "":
@@ -200,6 +198,21 @@ func readPattern(typed, top string) (string, error) {
 		pattern = path.Join(pattern, "**")
 	}
 	return pattern, nil
+}
+
+// fromTop spells a pattern as hooks do a file: from the top, and in the case that it has on disk.
+func fromTop(pattern, top string) string {
+	if len(pattern) > api.MaxPathBytes { // it will be refused
+		return pattern
+	}
+	whole := pattern
+	if !filepath.IsAbs(pattern) && !path.IsAbs(pattern) {
+		whole = top + "/" + pattern
+	}
+	if rest, isInside := strings.CutPrefix(plugin.AsStored(whole)+"/", top+"/"); isInside {
+		return path.Clean(rest)
+	}
+	return pattern
 }
 
 // specialsAreLiteral tells a name such as [id].tsx from the wildcards that other tools have.

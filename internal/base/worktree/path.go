@@ -3,6 +3,7 @@ package worktree
 import (
 	"path"
 	"path/filepath"
+	"runtime"
 	"strings"
 )
 
@@ -40,13 +41,17 @@ func hasDrive(name string) bool {
 	return len(name) >= 2 && name[1] == ':' && 'a' <= name[0]|0x20 && name[0]|0x20 <= 'z'
 }
 
-// Real resolves the symbolic links in a clean path, as far as the path exists on this machine.
+// Real resolves the symbolic links in a clean path and spells it [AsStored], as far as the path exists
+// on this machine.
 func Real(name string) string {
 	if !filepath.IsAbs(name) {
 		return name
 	}
 	for existing := name; ; {
 		if resolved, err := filepath.EvalSymlinks(existing); err == nil {
+			if runtime.GOOS != "windows" { // where that has also corrected the case
+				resolved = thisDisk.asStored(resolved)
+			}
 			return Clean(resolved+"/"+name[len(existing):], "")
 		}
 		if existing = parent(existing); existing == "" {
