@@ -87,6 +87,7 @@ func (o *Overview) List(ctx context.Context, request Request) (listing Listing, 
 	return listing, err
 }
 
+// listed leaves out the resolution, which takes a walk to the root and which a search does not need.
 func (x *index) listed(conversation string) lineage.Listed {
 	a, _ := x.Tree().Agent(conversation)
 	return lineage.Listed{Agent: a, State: x.agents.stateOf(&a)}
@@ -116,6 +117,7 @@ func (o *Overview) describeAgents(x *index, chosen set, found map[string][]Match
 	agents := make([]Agent, 0, len(chosen))
 	for conversation := range chosen {
 		a := x.listed(conversation)
+		a.Resolution = x.Tree().Resolution(a.Agent)
 		agents = append(agents, Agent{
 			Node: view.Listed(x.Tree(), a, x.Now), Edge: string(a.Edge),
 			Spells: o.spells.of(conversation, x.Position), Matches: found[conversation],

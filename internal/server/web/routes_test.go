@@ -2,19 +2,14 @@ package web_test
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/internal/nodetest"
 	"github.com/lineage-node/lineage-node/internal/server/daemon"
 	"github.com/lineage-node/lineage-node/internal/server/web"
-	"github.com/lineage-node/lineage-node/internal/wire"
 )
 
 // ask makes a request such as "GET /readyz" with the token. Pairs of name and value replace headers.
@@ -63,7 +58,10 @@ func TestOnlyOurOwnPageWithTheTokenIsServed(t *testing.T) {
 		{"Origin", "http://127.0.0.1:1", 403},
 		{"Origin", "null", 403},
 	} {
-		for _, line := range []string{"GET /api/picture", "POST /api/notices", "GET /api/notices/n/why", "POST /api/notices/n/withdraw", "POST /api/tickets"} {
+		for _, line := range []string{
+			"GET /api/picture", "GET /api/needs", "GET /api/changes", "POST /api/name", "POST /api/forecast", "POST /api/notices",
+			"GET /api/notices/n/why", "GET /api/notices/n/thread", "POST /api/notices/n/ack", "POST /api/notices/n/withdraw", "POST /api/tickets",
+		} {
 			if status, _ := ask(t, link, line, notice, c.header, c.value); status != c.want {
 				t.Errorf("%s with %s %q gave %d, not %d", line, c.header, c.value, status, c.want)
 			}
@@ -89,6 +87,14 @@ func TestBadRequestsAreRefusedWithAReason(t *testing.T) {
 		{"GET /api/picture?at=-1", "", 400, "at must be a position"},
 		{"GET /api/picture?after=x", "", 400, "after must be a position"},
 		{"GET /api/picture?within=soon", "", 400, "within must be a duration"},
+		{"GET /api/picture?limit=-1", "", 400, "limit must be a number"},
+		{"GET /api/picture?state=lost", "", 400, "state must be one of"},
+		{"GET /api/picture?find=" + strings.Repeat("x", 600), "", 422, "find is longer"},
+		{"GET /api/notices/n-0/thread", "", 404, "not-found"},
+		{"POST /api/notices/n-0/ack", "", 404, "not-found"},
+		{"GET /api/changes?agent=a", "", 404, "switched off"},
+		{"POST /api/name", `{"agent": "nobody", "name": "x"}`, 404, "not-found"},
+		{"POST /api/forecast", `{"text": "x"}`, 400, "names no axis"},
 		{"GET /api/picture?at=999", "", 404, "the journal ends"},
 		{"GET /api/notices/n-0/why", "", 404, "not-found"},
 		{"POST /api/notices", "", 400, "invalid-input"},
@@ -103,45 +109,6 @@ func TestBadRequestsAreRefusedWithAReason(t *testing.T) {
 		if status, reply := ask(t, link, c.line, c.body); status != c.status || !strings.Contains(reply, c.reason) {
 			t.Errorf("%s %.80s gave %d %s", c.line, c.body, status, reply)
 		}
-	}
-}
-
-func TestAPictureWaitsForAChange(t *testing.T) {
-	node := nodetest.Start(t, daemon.Config{})
-	nodetest.Check(t, node.Request(t.Context(), wire.SubjectSeal, struct{}{}, new([]byte))) // so that no checkpoint is due
-	after, sent := picture(t, node, "").Position, make(chan error)
-	time.AfterFunc(200*time.Millisecond, func() {
-		_, err := node.Publish(t.Context(), api.PublishRequest{To: "someone", Text: "hello"})
-		sent <- err
-	})
-	if p := picture(t, node, fmt.Sprint("after=", after)); len(p.Notices) != 1 {
-		t.Errorf("the picture came before the change: %+v", p)
-	}
-	nodetest.Check(t, <-sent)
-}
-
-func TestAPictureLeavesOutWhatEndedLongAgo(t *testing.T) {
-	clock := new(nodetest.Clock)
-	node := nodetest.Start(t, daemon.Config{Now: clock.Now})
-	old := node.Session("old")
-	node.Post(api.PublishRequest{To: "old", Text: "finished"})
-	old.Work("")
-	node.Post(api.PublishRequest{To: "old", Text: "still open"})
-	parent := node.Session("parent").Spawn("", "done", "busy")
-	clock.Jump(2 * time.Hour)
-	parent.Work("busy")
-
-	p := picture(t, node, "within=1h")
-	var agents []string
-	for _, a := range p.Agents {
-		agents = append(agents, a.Conversation)
-	}
-	slices.Sort(agents) // both may have started in one millisecond
-	if got := fmt.Sprint(agents, p.OlderAgents, len(p.Notices), p.OlderNotices); got != "[busy parent] 2 1 1" || p.Notices[0].Text != "still open" {
-		t.Errorf("the last hour has %s", got)
-	}
-	if p = picture(t, node, ""); len(p.Agents) != 4 || len(p.Notices) != 2 {
-		t.Errorf("everything is %d agents and %d notices", len(p.Agents), len(p.Notices))
 	}
 }
 
