@@ -10,6 +10,7 @@ const (
 	SubjectSeal  = "lineage.v1.journal.seal"
 	SubjectHead  = "lineage.v1.journal.head"
 	SubjectPacks = "lineage.v1.journal.packs"
+	SubjectSeek  = "lineage.v1.journal.seek"
 )
 
 // Sealed says how far a journal reaches once its evidence is durable.
@@ -25,6 +26,18 @@ type SealRequest struct {
 	Head bool `json:"head,omitempty"`
 	// Peek only asks how far the journal reaches.
 	Peek bool `json:"peek,omitempty"`
+}
+
+// SeekRequest asks for a state from which to read the records after a position. If those are not all
+// at hand, it gets the earliest state from which the rest are.
+type SeekRequest struct {
+	Position uint64 `json:"position"`
+}
+
+// Sought answers a [SeekRequest].
+type Sought struct {
+	// Head is the cursor of the state's first part. Without one, the records are read from position 1.
+	Head string `json:"head,omitempty"`
 }
 
 // HeadRequest asks for one part of an encoded head.

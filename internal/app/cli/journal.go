@@ -71,6 +71,9 @@ func (l *listing) run(ctx context.Context, args []string) error {
 	if l.follow && (!stored || node.Await == nil) {
 		return api.Errorf(api.Unavailable, "--follow needs a running node")
 	}
+	if stored && l.after > 0 {
+		node.SkipTo(ctx, l.after)
+	}
 	if l.fold, err = from.Outline().Fold(migrations.Rules()); err != nil {
 		return err
 	}

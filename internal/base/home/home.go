@@ -44,8 +44,11 @@ func (h Home) Path(name string) string { return filepath.Join(string(h), name) }
 // Store is JetStream's folder.
 func (h Home) Store() string { return h.Path("store") }
 
-// Heads holds snapshots of the state.
+// Heads holds the latest states, from which a node starts.
 func (h Home) Heads() string { return h.Path("heads") }
+
+// Snapshots holds earlier states, from which a look at the past begins.
+func (h Home) Snapshots() string { return h.Path("snapshots") }
 
 // Mark is the high-water mark, kept outside the store so that it shows when the store loses its tail.
 func (h Home) Mark() string { return h.Path("mark") }

@@ -38,7 +38,7 @@ func stoppedHome(t *testing.T) *store.Store {
 }
 
 func run(t *testing.T, s *store.Store, rules projections.Rules, until uint64) (archive.Result, error) {
-	return archive.Run(t.Context(), s.Home, s.Source(), rules, until, func(uint64) {})
+	return archive.Run(t.Context(), s.Home(), s.Source(), rules, until, func(uint64) {})
 }
 
 func baseOf(t *testing.T, dir home.Home) *reducer.Head {
@@ -54,7 +54,7 @@ func TestEachRunGoesOnWhereTheLastEnded(t *testing.T) {
 	for _, until := range []uint64{end / 2, math.MaxUint64} {
 		result, err := run(t, s, migrations.Rules(), until)
 		nodetest.Check(t, err)
-		if result.From != archived+1 || result.To <= archived || result.To > min(until, end-1) || baseOf(t, s.Home).Position != result.To {
+		if result.From != archived+1 || result.To <= archived || result.To > min(until, end-1) || baseOf(t, s.Home()).Position != result.To {
 			t.Fatalf("after position %d and until %d of %d, it moved %+v", archived, until, end, result)
 		}
 		archived = result.To
@@ -63,18 +63,18 @@ func TestEachRunGoesOnWhereTheLastEnded(t *testing.T) {
 	if again, err := run(t, s, migrations.Rules(), math.MaxUint64); err != nil || again.Records > 0 {
 		t.Errorf("the newest message must stay, and a third run gave %+v, %v", again, err)
 	}
-	report := audit.Run(t.Context(), s.Home, s.Source(), verify.Options{Rules: migrations.Rules(), Strict: true}).Report()
+	report := audit.Run(t.Context(), s.Home(), s.Source(), verify.Options{Rules: migrations.Rules(), Strict: true}).Report()
 	if report.Verdict != api.Match || report.Records != end {
 		t.Errorf("the archived journal gives %s", report)
 	}
 
 	shape, err := s.Shape(t.Context())
 	nodetest.Check(t, err)
-	if diff := cmp.Diff(baseOf(t, s.Home).Encode(), archive.FoldBase(t.Context(), s.Home, shape, migrations.Rules()).Encode()); diff != "" {
+	if diff := cmp.Diff(baseOf(t, s.Home()).Encode(), archive.FoldBase(t.Context(), s.Home(), shape, migrations.Rules()).Encode()); diff != "" {
 		t.Errorf("the segments fold to another base:\n%s", diff)
 	}
-	nodetest.Check(t, os.Remove(journal.Segments(s.Home.Archive())[1].Path))
-	if archive.FoldBase(t.Context(), s.Home, shape, migrations.Rules()) != nil {
+	nodetest.Check(t, os.Remove(journal.Segments(s.Home().Archive())[1].Path))
+	if archive.FoldBase(t.Context(), s.Home(), shape, migrations.Rules()) != nil {
 		t.Error("a base was folded from segments that end before the store begins")
 	}
 }
@@ -86,7 +86,7 @@ func TestAJournalThatDivergesIsNotArchived(t *testing.T) {
 	if _, err := run(t, s, changed, math.MaxUint64); api.CodeOf(err) != api.Corrupt {
 		t.Errorf("want corrupt; got %v", err)
 	}
-	if len(journal.Segments(s.Home.Archive())) > 0 || baseOf(t, s.Home) != nil {
+	if len(journal.Segments(s.Home().Archive())) > 0 || baseOf(t, s.Home()) != nil {
 		t.Error("it has left a segment or a base")
 	}
 }

@@ -39,18 +39,34 @@ func Parse(at uint64, when string, now events.Time) (Moment, error) {
 	return Moment{Time: events.TimeOf(t)}, nil
 }
 
+// Find gives the position for which m stands in a journal that ends at end. lastBy gives the last
+// record that is stamped no later than a time, or else 0 and the earliest time of any.
+func (m Moment) Find(end uint64, lastBy func(events.Time) (position uint64, earliest events.Time, err error)) (uint64, error) {
+	if m.Position > end {
+		return 0, errAfterEnd(m.Position, end)
+	}
+	if m.Time == 0 {
+		return m.Position, nil
+	}
+	position, earliest, err := lastBy(m.Time)
+	if err == nil && position == 0 {
+		err = errBeforeStart(m.Time, earliest)
+	}
+	return position, err
+}
+
 // includes reports whether a record may be the one that m stands for.
 func (m Moment) includes(position uint64, at events.Time) bool {
 	return position == m.Position || at <= m.Time
 }
 
-// ErrAfterEnd refuses a position that the journal has not reached.
-func ErrAfterEnd(position, end uint64) error {
+// errAfterEnd refuses a position that the journal has not reached.
+func errAfterEnd(position, end uint64) error {
 	return api.Errorf(api.NotFound, "at is %d, but the journal ends at position %d", position, end)
 }
 
-// ErrBeforeStart refuses a time before that of every record.
-func ErrBeforeStart(t, start events.Time) error {
+// errBeforeStart refuses a time before that of every record.
+func errBeforeStart(t, start events.Time) error {
 	return api.Errorf(api.NotFound, "%s is before the journal begins, at %s", words.Stamp(t.UTC()),
 		words.Stamp(start.UTC().Add(time.Second-time.Millisecond))) // rounded up, so that it can be asked for
 }

@@ -44,7 +44,7 @@ func Read(ctx context.Context, from source.Source, rules projections.Rules, mome
 		}
 		return States{Earlier: s.found}, nil
 	case d != nil:
-		return States{}, api.Errorf(api.Corrupt, "%s is damaged at position %d: %s; see lineage-node verify", report.Source, d.Position, d.Detail)
+		return States{}, errDamaged(report)
 	case ctx.Err() != nil:
 		return States{}, ctx.Err()
 	case !watched.ended:
@@ -53,6 +53,51 @@ func Read(ctx context.Context, from source.Source, rules projections.Rules, mome
 		return States{}, s.explainMiss(report, end.Position)
 	}
 	return States{End: State{end, s.last}, Earlier: s.found}, nil
+}
+
+// ReadUntil is [Read] for the state at one position. It stops at the checkpoint that covers it.
+func ReadUntil(ctx context.Context, from source.Source, rules projections.Rules, position uint64, progress func(position uint64)) (State, error) {
+	var found State
+	report, _ := verify.Run(ctx, from, verify.Options{
+		Rules: rules,
+		State: func(fold *projections.Fold) {
+			if fold.Position == position {
+				found.Fold = fold.Fork()
+			}
+		},
+		Each: func(reached uint64, entry events.Entry) error {
+			progress(reached)
+			if reached == position {
+				found.At = entry.At
+			}
+			if c, isCheckpoint := entry.Body.(*events.Checkpoint); isCheckpoint && c.To >= position {
+				return source.ErrStop
+			}
+			return nil
+		},
+	})
+	switch d := report.Divergence; {
+	case d != nil && d.Cause == api.ChangedReducer && d.Position <= position:
+		return State{}, ErrOtherRules(d.Position)
+	case d != nil && d.Cause == api.AlteredJournal:
+		return State{}, errDamaged(report)
+	case ctx.Err() != nil:
+		return State{}, ctx.Err()
+	case report.Base >= position:
+		return State{}, errNotAtHand(report)
+	case found.Fold == nil:
+		return State{}, api.Errorf(api.InvalidInput, "%s cannot be read: %s", report.Source, report.Reason)
+	}
+	return found, nil
+}
+
+func errDamaged(report verify.Report) error {
+	d := report.Divergence
+	return api.Errorf(api.Corrupt, "%s is damaged at position %d: %s; see lineage-node verify", report.Source, d.Position, d.Detail)
+}
+
+func errNotAtHand(report verify.Report) error {
+	return api.Errorf(api.NotFound, "this needs records from before position %d, which were archived, and %s does not hold them", report.Base+1, report.Source)
 }
 
 // search keeps the latest state that a moment stands for.
@@ -80,13 +125,13 @@ func (s *search) before(fold *projections.Fold, next events.Time) {
 func (s *search) explainMiss(report verify.Report, end uint64) error {
 	switch {
 	case s.moment.Position > end:
-		return ErrAfterEnd(s.moment.Position, end)
+		return errAfterEnd(s.moment.Position, end)
 	case report.Base > 0:
-		return api.Errorf(api.NotFound, "this needs records from before position %d, which were archived, and %s does not hold them", report.Base+1, report.Source)
+		return errNotAtHand(report)
 	case end == 0:
 		return ErrNoRecords
 	}
-	return ErrBeforeStart(s.moment.Time, s.earliest)
+	return errBeforeStart(s.moment.Time, s.earliest)
 }
 
 // ErrNoRecords refuses to look back into a journal that has not begun.

@@ -69,5 +69,5 @@ func (p *packer) finish(ctx context.Context, fold *projections.Fold) error {
 	if err := p.flush(ctx); err != nil || fold.Position == 0 {
 		return err
 	}
-	return journal.WriteHead(p.store.Home, replay.Cursor{Fold: fold, Sequence: p.sequence}.Head())
+	return journal.WriteHead(p.store.Home(), replay.Cursor{Fold: fold, Sequence: p.sequence}.Head())
 }

@@ -52,7 +52,7 @@ func (s *survey) source(base *reducer.Head) *source.Stored {
 
 // take follows the records from the store's beginning and, unless only a prefix is wanted, from each head beyond them.
 func (s *survey) take(ctx context.Context) (err error) {
-	dir := s.store.Home
+	dir := s.store.Home()
 	base, _ := journal.BaseHead(dir) // without it, the records are read from position 1
 	if base != nil && s.store.IsForeign(base.Journal) {
 		base = nil
@@ -89,7 +89,7 @@ func (s *survey) follow(ctx context.Context, base *reducer.Head) (stretch, error
 	report, fold := verify.Run(ctx, s.source(base), verify.Options{Rules: s.Rules})
 	found := stretch{base: base, start: report.Base, reach: fold.Position, journal: fold.Journal, damage: report.Divergence}
 	switch d := report.Divergence; {
-	case d == nil && !report.Complete && base == nil && !journal.ArchiveIsWhole(s.store.Home):
+	case d == nil && !report.Complete && base == nil && !journal.ArchiveIsWhole(s.store.Home()):
 		found.damage = verify.Altered(fold.Position+1, "the base is damaged, and %s", report.Reason)
 	case d == nil && !report.Complete:
 		return found, api.Errorf(api.Unavailable, "nothing was changed, since the journal cannot be read: %s", report.Reason)
@@ -133,7 +133,7 @@ func (s *survey) copyTo(ctx context.Context, staging home.Home) error {
 func (s *survey) archiveFirst(ctx context.Context, folder string) (uint64, error) {
 	w := &journal.SegmentWriter{Folder: folder, At: journal.Boundary{Journal: s.first.journal}}
 	if s.first.base != nil {
-		w.At = journal.Base(s.store.Home)
+		w.At = journal.Base(s.store.Home())
 	}
 	if s.first.journal != s.best.journal {
 		return 0, nil

@@ -25,21 +25,41 @@ func OfNode(ctx context.Context, c *client.Client, withHead bool) (*Stored, erro
 	if err := c.Request(ctx, wire.SubjectSeal, wire.SealRequest{Head: withHead, Peek: !withHead}, &n.sealed); err != nil {
 		return nil, err
 	}
-	var head []byte
-	for cursor := n.sealed.Head; cursor != ""; {
-		var part wire.HeadPart
-		if err := c.Request(ctx, wire.SubjectHead, wire.HeadRequest{Cursor: cursor}, &part); err != nil {
-			return nil, err
-		}
-		head, cursor = append(head, part.Data...), part.Next
+	head, err := n.fetchHead(ctx, n.sealed.Head)
+	if err != nil {
+		return nil, err
 	}
-	s := &Stored{Known: Outline{Name: "the running node", Expected: n.sealed.Position}, Read: n.read}
+	s := &Stored{Known: Outline{Name: "the running node", Expected: n.sealed.Position}, Read: n.read, StartFor: n.startFor}
 	s.Await = func(ctx context.Context) error { return n.awaitAfter(ctx, s.sequence) }
 	if head != nil {
 		s.Known.HeadAt = n.sealed.Position
 		s.ReadHead = func() (*reducer.Head, error) { return reducer.DecodeHead(head) }
 	}
 	return s, nil
+}
+
+func (n *node) fetchHead(ctx context.Context, cursor string) (head []byte, err error) {
+	for cursor != "" {
+		var part wire.HeadPart
+		if err := n.client.Request(ctx, wire.SubjectHead, wire.HeadRequest{Cursor: cursor}, &part); err != nil {
+			return nil, err
+		}
+		head, cursor = append(head, part.Data...), part.Next
+	}
+	return head, nil
+}
+
+func (n *node) startFor(ctx context.Context, position uint64) (*reducer.Head, error) {
+	var sought wire.Sought
+	err := n.client.Request(ctx, wire.SubjectSeek, wire.SeekRequest{Position: min(position, n.sealed.Position)}, &sought)
+	if err != nil || sought.Head == "" {
+		return nil, err
+	}
+	head, err := n.fetchHead(ctx, sought.Head)
+	if err != nil {
+		return nil, err
+	}
+	return reducer.DecodeHead(head)
 }
 
 func (n *node) read(ctx context.Context, first uint64, visit func(journal.Message) error) error {

@@ -17,6 +17,9 @@ type Stored struct {
 	Read func(ctx context.Context, first uint64, visit func(journal.Message) error) error
 	// ReadHead gives the head that the outline announces.
 	ReadHead func() (*reducer.Head, error)
+	// StartFor gives a stored state shortly before a position, or else the one from which the records
+	// are at hand. It gives nil where they are to be read from position 1.
+	StartFor func(ctx context.Context, position uint64) (*reducer.Head, error)
 	// IsForeign tells the id of another journal, whose files have come to lie beside this one.
 	IsForeign func(id string) bool
 	// Await returns once there are records that have not been read. Only a running node has it.
@@ -38,6 +41,14 @@ func (s *Stored) StartAfter(base *reducer.Head) {
 	s.sequence, s.position = base.Sequence, base.Position
 	if s.Known.HeadAt < base.Position {
 		s.Known.HeadAt = 0
+	}
+}
+
+// SkipTo starts it as near before a position as a stored state allows. Where that cannot be had, as
+// from a node of an earlier release, it stays as it is. It must come before any reading.
+func (s *Stored) SkipTo(ctx context.Context, position uint64) {
+	if head, err := s.StartFor(ctx, position); err == nil {
+		s.StartAfter(head)
 	}
 }
 

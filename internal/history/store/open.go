@@ -11,6 +11,7 @@ import (
 	"github.com/lineage-node/lineage-node/internal/history/source"
 	"github.com/lineage-node/lineage-node/internal/storage/engine"
 	"github.com/lineage-node/lineage-node/internal/storage/journal"
+	"github.com/lineage-node/lineage-node/internal/storage/seek"
 	"github.com/lineage-node/lineage-node/reducer"
 )
 
@@ -68,8 +69,8 @@ func (s *Store) Source() *source.Stored {
 	// A restored or repaired home has no mark yet.
 	reached := max(mark.Position, head.Position)
 	return &source.Stored{
-		Known:    source.Outline{Name: "the stopped home " + string(s.Home), Expected: reached, HeadAt: head.Position, Mark: mark},
-		ReadHead: head.Read, IsForeign: s.IsForeign,
+		Known:    source.Outline{Name: "the stopped home " + string(s.Home()), Expected: reached, HeadAt: head.Position, Mark: mark},
+		ReadHead: head.Read, IsForeign: s.IsForeign, StartFor: s.startFor,
 		Read: func(ctx context.Context, first uint64, visit func(journal.Message) error) error {
 			last, err := s.Last(ctx)
 			if err != nil {
@@ -80,12 +81,29 @@ func (s *Store) Source() *source.Stored {
 	}
 }
 
+func (s *Store) startFor(ctx context.Context, position uint64) (*reducer.Head, error) {
+	last, err := s.Last(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// Whoever looks into a divergence must see what the replay makes of it.
+	if summary, _ := s.Home().Checks(""); summary != nil && summary.Verdict == api.Diverged {
+		position = 0
+	}
+	index, err := seek.Open(ctx, s.Journal, last)
+	return index.StartFor(position), err
+}
+
 // OfEngine is the journal of an engine in this process, as it stands. Reading it holds up no append.
 func OfEngine(e *engine.Engine) *source.Stored {
 	end := e.Snapshot()
 	return &source.Stored{
 		Known:    source.Outline{Name: "this node", Expected: end.Position, HeadAt: end.Position},
 		ReadHead: func() (*reducer.Head, error) { return end.Head(), nil },
+		StartFor: func(ctx context.Context, position uint64) (*reducer.Head, error) {
+			index, err := seek.Open(ctx, e.Journal(), end.Sequence)
+			return index.StartFor(position), err
+		},
 		Read: func(ctx context.Context, first uint64, visit func(journal.Message) error) error {
 			return e.Journal().Read(ctx, first, end.Sequence, visit)
 		},

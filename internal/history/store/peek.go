@@ -9,10 +9,12 @@ import (
 	"slices"
 
 	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/base/home"
 	"github.com/lineage-node/lineage-node/internal/history/past"
 	"github.com/lineage-node/lineage-node/internal/storage/journal"
 	"github.com/lineage-node/lineage-node/internal/storage/replay"
+	"github.com/lineage-node/lineage-node/internal/storage/seek"
 	"github.com/lineage-node/lineage-node/projections"
 )
 
@@ -47,11 +49,34 @@ func Peek(ctx context.Context, dir home.Home, rules projections.Rules, moment pa
 		end, err := copied.foldFromHead(ctx, rules, mark, progress)
 		return past.States{End: end}, err
 	}
-	from := copied.Source()
-	if err := SkipMissing(from, dir); err != nil {
-		return past.States{}, fmt.Errorf("%w; see lineage-node repair --dry-run", err)
+	return copied.lookBack(ctx, rules, mark, moment, progress)
+}
+
+// lookBack verifies the records from the nearest snapshot up to a moment. Without snapshots it verifies all.
+func (s *Store) lookBack(ctx context.Context, rules projections.Rules, mark journal.Mark, moment past.Moment, progress func(uint64)) (found past.States, err error) {
+	last, err := s.Last(ctx)
+	if err != nil {
+		return found, err
 	}
-	return past.Read(ctx, from, rules, moment, progress)
+	from := s.Source()
+	index, _ := seek.Open(ctx, s.Journal, last) // the verification says what is wrong
+	if index.IsEmpty() {
+		if err := SkipMissing(from, s.Home()); err != nil {
+			return found, fmt.Errorf("%w; see lineage-node repair --dry-run", err)
+		}
+		return past.Read(ctx, from, rules, moment, progress)
+	}
+	if found.End, err = s.foldFromHead(ctx, rules, mark, progress); err != nil {
+		return found, err
+	}
+	end := journal.Boundary{Sequence: last, Position: found.End.Position}
+	position, err := moment.Find(end.Position, func(t events.Time) (uint64, events.Time, error) { return index.LastBy(ctx, end, t) })
+	if err != nil {
+		return found, err
+	}
+	from.SkipTo(ctx, position-1)
+	found.Earlier, err = past.ReadUntil(ctx, from, rules, position, progress)
+	return found, err
 }
 
 // finalHead gives the head that a node wrote as it stopped, or nil. It spares opening the store.
@@ -71,7 +96,7 @@ func finalHead(dir home.Home, rules projections.Rules, mark journal.Mark) *proje
 
 // foldFromHead folds what follows the newest sound head, as the start of a node would.
 func (s *Store) foldFromHead(ctx context.Context, rules projections.Rules, mark journal.Mark, progress func(uint64)) (past.State, error) {
-	cursor, _ := replay.Newest(rules, s.Heads(), s.Home, func(error) {})
+	cursor, _ := replay.Newest(rules, s.Heads(), s.Home(), func(error) {})
 	last, err := s.Last(ctx)
 	if err != nil {
 		return past.State{}, err
@@ -85,11 +110,11 @@ func (s *Store) foldFromHead(ctx context.Context, rules projections.Rules, mark 
 		progress(cursor.Position)
 		return err
 	})
-	if err == nil && cursor.Position < mark.Position && !slices.Contains(s.Foreign(), s.Home.Mark()) {
+	if err == nil && cursor.Position < mark.Position && !slices.Contains(s.Foreign(), s.Home().Mark()) {
 		err = api.Errorf(api.Corrupt, "the store ends there, and the journal had reached position %d", mark.Position)
 	}
 	if _, unreadable := errors.AsType[*replay.UnreadableError](err); unreadable || api.CodeOf(err) == api.Corrupt {
-		err = api.Errorf(api.Corrupt, "the journal in %s cannot be read beyond position %d: %v; see lineage-node verify", s.Home, cursor.Position, err)
+		err = api.Errorf(api.Corrupt, "the journal in %s cannot be read beyond position %d: %v; see lineage-node verify", s.Home(), cursor.Position, err)
 	}
 	end.Fold = cursor.Fold
 	return end, err

@@ -17,7 +17,6 @@ import (
 // Store is a locked home with a server that no other process can reach.
 type Store struct {
 	*journal.Journal
-	Home home.Home
 	// Close stops the server and unlocks the home. It may be called again.
 	Close func()
 }
@@ -61,7 +60,7 @@ func serve(ctx context.Context, dir home.Home, storeDir string, release func()) 
 		return nil, err
 	}
 	conn, err := server.JournalConn()
-	s := &Store{Home: dir, Close: sync.OnceFunc(func() { conn.Close(); server.Close(); release() })}
+	s := &Store{Close: sync.OnceFunc(func() { conn.Close(); server.Close(); release() })}
 	if err == nil {
 		s.Journal, err = journal.Open(ctx, conn, dir)
 	}

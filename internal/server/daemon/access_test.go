@@ -51,7 +51,8 @@ func TestRolesBoundWhatAUserMayAsk(t *testing.T) {
 		wire.SubjectIngest: "forwarder plugin operator", api.SubjectStatus: "forwarder plugin operator",
 		api.SubjectTree: "plugin operator", api.SubjectPublish: "plugin operator", api.SubjectList: "plugin operator",
 		api.SubjectWatch: "plugin operator", api.SubjectPluginRead: "plugin operator", api.SubjectName: "plugin operator",
-		wire.SubjectSeal: "operator", wire.SubjectHead: "operator", wire.SubjectPacks: "operator", api.SubjectCluster: "operator",
+		wire.SubjectSeal: "operator", wire.SubjectHead: "operator", wire.SubjectPacks: "operator", wire.SubjectSeek: "operator",
+		api.SubjectCluster: "operator",
 	}
 	for _, user := range team.Users {
 		c := client.New(connectAs(t, n, user.Name))

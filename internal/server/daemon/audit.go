@@ -10,6 +10,7 @@ import (
 	"github.com/lineage-node/lineage-node/internal/history/audit"
 	"github.com/lineage-node/lineage-node/internal/server/query"
 	"github.com/lineage-node/lineage-node/internal/storage/engine"
+	"github.com/lineage-node/lineage-node/internal/storage/seek"
 )
 
 const (
@@ -96,6 +97,9 @@ func (a *auditor) scrub(ctx context.Context) bool {
 			a.config.Log.Error("read the journal again", "error", err)
 		}
 		return false
+	}
+	if dropped := seek.DropDamaged(a.config.Home, resting(ctx, scrubRest)); dropped > 0 {
+		a.config.Log.Warn("deleted damaged snapshots; the journal will rebuild them", "count", dropped)
 	}
 	if damaged := audit.Inspect(a.config.Home, a.engine.Snapshot().Journal); len(damaged) > 0 {
 		report := audit.Result{Damaged: damaged}.Report()

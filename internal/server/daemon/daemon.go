@@ -86,7 +86,7 @@ func Start(ctx context.Context, config Config) (*Daemon, error) {
 	steps := []func(context.Context) error{
 		d.lockHome, d.startBroker, d.checkReplica, d.openJournal, // the state
 		d.startNode, d.startWeb, d.startService, d.announce, // requests
-		d.startChores, d.watchHosts, d.startKeeper, d.startAudit, d.tendMemory, // upkeep
+		d.startChores, d.watchHosts, d.startKeeper, d.startAudit, d.startIndexing, d.tendMemory, // upkeep
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {

@@ -64,7 +64,7 @@ func New(e *engine.Engine, c Config) *Node {
 	n.Agents = &query.Agents{Reader: reader, Pages: pages}
 	n.Watcher = &query.Watcher{Reader: reader, Feed: feed, Policy: c.Policy}
 	n.Overview = overview.New(reader, c.Policy, lookup.Client{Actor: lookup.LocalActor, Machine: c.Place.Machine, Local: true, Via: api.ViaDashboard})
-	n.Export = &query.Export{Engine: e, Pages: pages, Log: c.Log}
+	n.Export = &query.Export{Engine: e, History: reader.History, Checks: n.Checks, Pages: pages, Log: c.Log}
 	n.Ledger = &ledger.Requests{Reader: reader, Feed: feed, Pages: pages, Policy: c.Policy, Store: ledger.Journal{Engine: e}}
 	n.Courier = courier.New(e, feed, c.Home, c.Place.Machine, c.Log)
 	n.Repositories = repositories.New(e, c.Place.Machine)

@@ -11,14 +11,17 @@ import (
 	"github.com/lineage-node/lineage-node/internal/storage/engine"
 	"github.com/lineage-node/lineage-node/internal/storage/journal"
 	"github.com/lineage-node/lineage-node/internal/wire"
+	"github.com/lineage-node/lineage-node/reducer"
 )
 
 // Export hands out the journal and lets the asking program fold it. That program's rules are then
 // the ones on trial, and its work takes nothing from the hooks.
 type Export struct {
-	Engine *engine.Engine
-	Pages  *Pages
-	Log    *slog.Logger
+	Engine  *engine.Engine
+	History *engine.History
+	Checks  *Checks
+	Pages   *Pages
+	Log     *slog.Logger
 }
 
 const (
@@ -38,19 +41,34 @@ func (e *Export) Seal(ctx context.Context, client lookup.Client, request wire.Se
 	}
 	snapshot := e.Engine.Snapshot()
 	sealed := wire.Sealed{Position: snapshot.Position, Sequence: snapshot.Sequence}
-	if !request.Head {
-		return sealed, nil
+	if request.Head {
+		sealed.Head = e.offer(client, snapshot.Head())
 	}
-	head := snapshot.Head().Encode()
-	// The first part is a blank of a page's size, so that the whole head waits under a cursor.
-	parts := slices.AppendSeq([][]byte{nil}, slices.Chunk(head, PageBytes))
-	sealed.Head = FirstPage(e.Pages, client, parts, func(*[]byte) int { return PageBytes }, func(page [][]byte, next string) wire.HeadPart {
-		return wire.HeadPart{Data: page[0], Next: next}
-	}).Next
 	return sealed, nil
 }
 
-// Head gives the next part of the head that [Export.Seal] took.
+// Seek finds the state from which a reader can go on to a position.
+func (e *Export) Seek(ctx context.Context, client lookup.Client, request wire.SeekRequest) (sought wire.Sought, err error) {
+	// Whoever looks into a divergence must see what the replay makes of it, and not what the node has stored.
+	if summary, _ := e.Checks.Results(); summary != nil && summary.Verdict == api.Diverged {
+		request.Position = 0
+	}
+	if head := e.History.StartFor(ctx, request.Position); head != nil {
+		sought.Head = e.offer(client, head)
+	}
+	return sought, ctx.Err()
+}
+
+// offer gives the cursor under which a head waits.
+func (e *Export) offer(client lookup.Client, head *reducer.Head) (cursor string) {
+	// The first part is a blank of a page's size, so that the whole head waits under a cursor.
+	parts := slices.AppendSeq([][]byte{nil}, slices.Chunk(head.Encode(), PageBytes))
+	return FirstPage(e.Pages, client, parts, func(*[]byte) int { return PageBytes }, func(page [][]byte, next string) wire.HeadPart {
+		return wire.HeadPart{Data: page[0], Next: next}
+	}).Next
+}
+
+// Head gives the next part of the head that [Export.Seal] or [Export.Seek] took.
 func (e *Export) Head(_ context.Context, client lookup.Client, request wire.HeadRequest) (wire.HeadPart, error) {
 	return NextPage[wire.HeadPart](e.Pages, client, request.Cursor)
 }

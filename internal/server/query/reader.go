@@ -51,10 +51,7 @@ func (r *Reader) At(ctx context.Context, at uint64, when string) (lookup.State, 
 	if err != nil || moment == (past.Moment{}) {
 		return state, err
 	}
-	if moment.Position > state.Position {
-		return state, past.ErrAfterEnd(moment.Position, state.Position)
-	}
-	position, err := r.positionOf(ctx, moment)
+	position, err := moment.Find(state.Position, func(t events.Time) (uint64, events.Time, error) { return r.History.LastBy(ctx, t) })
 	if err != nil {
 		return state, err
 	}
@@ -69,17 +66,6 @@ func (r *Reader) At(ctx context.Context, at uint64, when string) (lookup.State, 
 		return false
 	})
 	return state, err
-}
-
-func (r *Reader) positionOf(ctx context.Context, moment past.Moment) (uint64, error) {
-	if moment.Time == 0 {
-		return moment.Position, nil
-	}
-	position, earliest, err := r.History.LastBy(ctx, moment.Time)
-	if err == nil && position == 0 {
-		err = past.ErrBeforeStart(moment.Time, earliest)
-	}
-	return position, err
 }
 
 // PluginWrites folds the journal again for a plugin's writes, also those that a baseline has replaced.

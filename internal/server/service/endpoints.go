@@ -60,6 +60,7 @@ func (s *Service) endpoints() []endpoint {
 		operation(s, wire.SubjectSeal, broker.Operator, n.Export.Seal),
 		operation(s, wire.SubjectHead, broker.Operator, n.Export.Head),
 		operation(s, wire.SubjectPacks, broker.Operator, n.Export.Packs),
+		operation(s, wire.SubjectSeek, broker.Operator, n.Export.Seek),
 		operation(s, api.SubjectCluster, broker.Operator, n.Cluster),
 	}
 }

@@ -110,6 +110,9 @@ func (e *Engine) View(look func(*projections.Fold)) { e.state.view(look) }
 // Snapshot returns a copy of the state in constant time, for work that takes long.
 func (e *Engine) Snapshot() replay.Cursor { return e.state.snapshot() }
 
+// End is how far the fold has come.
+func (e *Engine) End() journal.Boundary { return e.state.end() }
+
 // Observe adds an observer, and returns the position after which it hears of everything.
 func (e *Engine) Observe(observer Observer) uint64 { return e.state.observe(observer) }
 

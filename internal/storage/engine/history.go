@@ -3,29 +3,26 @@ package engine
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/storage/journal"
 	"github.com/lineage-node/lineage-node/internal/storage/replay"
+	"github.com/lineage-node/lineage-node/internal/storage/seek"
 	"github.com/lineage-node/lineage-node/projections"
 	"github.com/lineage-node/lineage-node/reducer"
 )
 
 const (
-	maxBookmarks     = 32
-	bookmarkInterval = 50_000
+	maxBookmarks     = 16
+	bookmarkInterval = 4096
 	bookmarkLifetime = 2 * time.Minute
-	// A search by time reads this many messages at first, and at most.
-	firstStep, maxStep = 256, 1 << 16
 )
 
-// History folds the journal again to look back. It remembers where recent replays stopped, so
-// that paging forward or moving a slider does not begin at position 1 each time.
+// History folds the journal again to look back. It begins at the nearest stored state, and remembers
+// where recent replays stopped, so that paging forward or moving a slider goes on from there.
 type History struct {
 	config *Config
 	state  *state
@@ -52,7 +49,7 @@ func (h *History) Replay(ctx context.Context, after uint64, visit func(*projecti
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	cursor := h.nearest(after)
+	cursor := h.nearest(ctx, after)
 	show := func(applied *reducer.Applied) error {
 		if applied.Position%bookmarkInterval == 0 {
 			h.keep(cursor)
@@ -76,59 +73,38 @@ func (h *History) Replay(ctx context.Context, after uint64, visit func(*projecti
 	return cursor.Fold, nil
 }
 
-// LastBy gives the position of the last record that is stamped no later than t. If there is none
-// it gives 0, and the earliest time of any record.
-//
-// A clock may step back, so the stamps are in no order that a bisection could use. It reads
-// backwards in growing steps, and so only about as far as t lies back.
+// LastBy is [seek.Index.LastBy] for the whole journal.
 func (h *History) LastBy(ctx context.Context, t events.Time) (position uint64, earliest events.Time, err error) {
-	end, base := h.state.end(), journal.Base(h.config.Home).Sequence
-	last, lastPosition := end.Sequence, end.Position
-	earliest = math.MaxInt64
-	for step := uint64(firstStep); last > 0; step = min(2*step, maxStep) {
-		first := last - min(step, last) + 1
-		if last > base {
-			first = max(first, base+1) // the segments need not be at hand
-		}
-		stamps, err := h.stamps(ctx, first, last)
-		if err != nil {
-			return 0, 0, err
-		}
-		for _, stamp := range slices.Backward(stamps) {
-			if stamp <= t {
-				return lastPosition, 0, nil
-			}
-			earliest = min(earliest, stamp)
-			lastPosition--
-		}
-		last = first - 1
+	end := h.state.end()
+	return h.index(ctx).LastBy(ctx, end, t)
+}
+
+// StartFor is [seek.Index.StartFor], for a reader in another process.
+func (h *History) StartFor(ctx context.Context, position uint64) *reducer.Head {
+	if recent, found := h.state.recentBefore(position); found {
+		return recent.Head()
 	}
-	return 0, earliest, nil
+	return h.index(ctx).StartFor(position)
 }
 
-// stamps gives the time of each record in a run of messages.
-func (h *History) stamps(ctx context.Context, first, last uint64) (stamps []events.Time, err error) {
-	err = h.config.Journal.Read(ctx, first, last, func(m journal.Message) error {
-		entries, err := events.DecodePack(m.Pack)
-		if err != nil {
-			return api.Errorf(api.Corrupt, "message %d of the journal cannot be read: %v; see lineage-node verify", m.Sequence, err)
-		}
-		for _, entry := range entries {
-			stamps = append(stamps, entry.At)
-		}
-		return nil
-	})
-	return stamps, err
+func (h *History) index(ctx context.Context) *seek.Index {
+	index, _ := seek.Open(ctx, h.config.Journal, h.state.end().Sequence) // a reader that needs the same messages fails too
+	return index
 }
 
-// nearest gives a cursor at or before a position. It is the base where that is nearer than any
-// bookmark, so that the segments need not be at hand.
-func (h *History) nearest(position uint64) replay.Cursor {
+// nearest gives a cursor at or before a position: from memory, unless a stored state is much nearer.
+func (h *History) nearest(ctx context.Context, position uint64) replay.Cursor {
 	best := h.bookmarkBefore(position)
-	base := journal.Base(h.config.Home)
-	if best.Sequence < base.Sequence && base.Position <= position {
-		if atBase, err := replay.Resume(h.config.Rules, journal.BaseFile(h.config.Home)); err == nil && atBase.Position <= position {
-			return atBase
+	if recent, found := h.state.recentBefore(position); found && recent.Position > best.Position {
+		best = recent
+	}
+	// What lies before the base need not be at hand.
+	if position-best.Position < bookmarkInterval && best.Sequence >= h.config.Journal.Base().Sequence {
+		return best
+	}
+	if head := h.index(ctx).Nearest(best.Position, position); head != nil {
+		if stored, err := replay.Start(h.config.Rules, head); err == nil {
+			return stored
 		}
 	}
 	return best

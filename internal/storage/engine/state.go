@@ -3,6 +3,7 @@ package engine
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/lineage-node/lineage-node/api"
@@ -13,6 +14,9 @@ import (
 	"github.com/lineage-node/lineage-node/reducer"
 )
 
+// recentRecords is how far apart the recent states lie.
+const recentRecords = 1024
+
 // state is the fold and all that moves with it, under one lock.
 type state struct {
 	config *Config
@@ -20,6 +24,8 @@ type state struct {
 	mu      sync.RWMutex
 	cursor  replay.Cursor
 	pending pending
+	// recent holds the state at two places shortly before the end, older first, for a look at the last records.
+	recent [2]replay.Cursor
 	// inFlight is the pack being appended, whose submitters wait for its outcomes.
 	inFlight  *pack
 	observers []Observer
@@ -106,9 +112,24 @@ func (s *state) apply(m journal.Message) (err error) {
 	if err != nil {
 		return s.failLocked(s.config.damaged(s.cursor.Position+1, err))
 	}
+	if s.recent[1].Fold == nil || s.cursor.Position-s.recent[1].Position >= recentRecords {
+		s.recent = [2]replay.Cursor{s.recent[1], s.cursor.Fork()}
+	}
 	close(s.moved)
 	s.moved = make(chan struct{})
 	return nil
+}
+
+// recentBefore gives a recent state that is not beyond a position.
+func (s *state) recentBefore(position uint64) (_ replay.Cursor, found bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, cursor := range slices.Backward(s.recent[:]) {
+		if cursor.Fold != nil && cursor.Position <= position {
+			return cursor.Fork(), true
+		}
+	}
+	return replay.Cursor{}, false
 }
 
 // noteApplied keeps the evidence of a record, or compares a checkpoint with what has been kept.

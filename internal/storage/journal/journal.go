@@ -58,6 +58,9 @@ func Open(ctx context.Context, conn *nats.Conn, dir home.Home) (*Journal, error)
 	return j, nil
 }
 
+// Home is where the files beside the stream lie.
+func (j *Journal) Home() home.Home { return j.home }
+
 // streamConfig has no limits, so nothing is ever evicted. DenyPurge is left off because it cannot
 // be undone, and archiving purges.
 func streamConfig() jetstream.StreamConfig {

@@ -55,16 +55,20 @@ func holding(segments []Segment, sequence uint64) (Segment, bool) {
 }
 
 // ArchiveIsWhole reports whether a home has a segment for every message up to its base.
-func ArchiveIsWhole(dir home.Home) bool {
-	segments, base := Segments(dir.Archive()), Base(dir)
-	for next := uint64(1); next <= base.Sequence; {
-		s, found := holding(segments, next)
-		if !found {
-			return false
+func ArchiveIsWhole(dir home.Home) bool { return firstAtHand(Base(dir), dir) == 1 }
+
+// FirstAtHand is the message from which the archive and the store hold all that follow.
+func (j *Journal) FirstAtHand() uint64 { return firstAtHand(j.Base(), j.home) }
+
+// firstAtHand lists the segments after the base has been read, since they are put in place before it.
+func firstAtHand(base Boundary, dir home.Home) uint64 {
+	first := base.Sequence + 1
+	for _, s := range slices.Backward(Segments(dir.Archive())) {
+		if s.First < first && first <= s.Last+1 {
+			first = s.First
 		}
-		next = s.Last + 1
 	}
-	return true
+	return first
 }
 
 // Load gives a segment's messages, if they lead from its one boundary to the other. Unless journal is
