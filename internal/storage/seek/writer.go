@@ -20,7 +20,7 @@ const (
 	// Snapshots lie so far apart that their changes cost each record about roomPerRecord bytes,
 	// within these bounds.
 	minInterval, maxInterval = 4096, 32768
-	roomPerRecord            = 32
+	roomPerRecord            = 48
 	// workPerRecord spaces the snapshots of a large state further, since each goes through all its bytes.
 	workPerRecord = 1024
 	// A whole state is written once the differences before it weigh maxWeight times as much, or are so many.
