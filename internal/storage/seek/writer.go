@@ -132,7 +132,7 @@ func (p *pass) take(m journal.Message) error {
 	}
 	spans := p.gathering.Spans
 	if len(spans) == 0 || p.cursor.Position-spans[len(spans)-1].After >= spanRecords {
-		p.gathering.Spans = append(spans, span{After: p.cursor.Position, First: m.Sequence, Earliest: math.MaxInt64})
+		p.gathering.Spans = append(p.gathering.Spans, span{After: p.cursor.Position, First: m.Sequence, Earliest: math.MaxInt64})
 	}
 	current := &p.gathering.Spans[len(p.gathering.Spans)-1]
 	current.Last = m.Sequence
