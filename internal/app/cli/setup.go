@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -16,39 +15,17 @@ import (
 	"github.com/lineage-node/lineage-node/internal/base/files"
 	"github.com/lineage-node/lineage-node/internal/base/home"
 	"github.com/lineage-node/lineage-node/internal/base/words"
-	"github.com/lineage-node/lineage-node/internal/hook/bell"
 	"github.com/lineage-node/lineage-node/internal/hook/hosts"
 	"github.com/lineage-node/lineage-node/projections/lineage"
 )
 
 type setupOptions struct {
 	undo, dryRun, project bool
-	// wake is nil unless the flag is given.
-	wake  *bool
-	hosts []string
-}
-
-type setupReport struct {
-	DryRun bool        `json:"dryRun,omitempty"`
-	Hosts  []setupHost `json:"hosts"`
-	// Error is that of the first file that had to be left alone.
-	Error *api.Error `json:"error,omitempty"`
-}
-
-type setupHost struct {
-	Host  string      `json:"host"`
-	Files []setupFile `json:"files"`
-	Needs []string    `json:"needs,omitempty"`
-	// Wake is whether its settings hold the user's consent to waking, or would after a dry run.
-	Wake          bool `json:"wake,omitempty"`
-	title, waking string
-}
-
-type setupFile struct {
-	setup.Change
-	Diff   string     `json:"diff,omitempty"`
-	Backup string     `json:"backup,omitempty"`
-	Error  *api.Error `json:"error,omitempty"`
+	// folder is the project's, or empty.
+	folder string
+	// wake and allowTools are nil unless their flags are given.
+	wake, allowTools *bool
+	hosts            []string
 }
 
 func (a *app) setupCommand() *cobra.Command {
@@ -58,7 +35,10 @@ func (a *app) setupCommand() *cobra.Command {
 		Short: "Register with " + words.List(hosts.Titles(), "and"),
 		Long: `Adds lineage-hook and the MCP server to the settings of each agent that is installed. Everything
 else in those files stays as it is, and a copy of each is kept. Running it again changes nothing,
-unless the programs have moved. It never grants trust or a permission on your behalf.
+unless the programs have moved. It never grants trust, and a permission only if you ask.
+
+--allow-tools lets agents call the lineage tools without asking you, which a headless run needs.
+Later runs keep that; --allow-tools=false withdraws it.
 
 --wake is your consent that a notice may wake an idle agent, or hold its stop once. A woken agent
 spends tokens and acts with its session's permissions, perhaps while you are away. Each is woken at
@@ -66,6 +46,7 @@ most ` + strconv.Itoa(lineage.WakeBudget) + ` times between two of your prompts.
 		Example: `  lineage-node setup --dry-run            # show the edits
   lineage-node setup
   lineage-node setup --wake               # also let notices wake idle agents
+  lineage-node setup --allow-tools        # also let agents call the tools unasked
   lineage-node setup --project --host ` + hosts.Example.Name + `
   lineage-node setup --undo`,
 	}
@@ -75,11 +56,19 @@ most ` + strconv.Itoa(lineage.WakeBudget) + ` times between two of your prompts.
 	flags.BoolVar(&options.project, "project", false, "for the project in FOLDER or the current one, instead of all your projects")
 	flags.StringSliceVar(&options.hosts, "host", nil, "only these `hosts`, installed or not: "+strings.Join(hosts.Names(), ", "))
 	wake := flags.Bool("wake", false, "let notices wake idle agents; --wake=false withdraws that")
+	allowTools := flags.Bool("allow-tools", false, "let agents call the lineage tools unasked; --allow-tools=false withdraws that")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if flags.Changed("wake") {
 			options.wake = wake
 		}
-		chosen, err := a.setupHosts(options, args)
+		if flags.Changed("allow-tools") {
+			options.allowTools = allowTools
+		}
+		var err error
+		if options.folder, err = a.setupProject(options, args); err != nil {
+			return err
+		}
+		chosen, err := a.setupHosts(options)
 		if err != nil {
 			return err
 		}
@@ -103,17 +92,27 @@ most ` + strconv.Itoa(lineage.WakeBudget) + ` times between two of your prompts.
 	return command
 }
 
-func (a *app) setupHosts(options setupOptions, args []string) (chosen []setup.Host, err error) {
-	var project string
+// setupProject gives the project's folder, or "" for the user's scope.
+func (a *app) setupProject(options setupOptions, args []string) (string, error) {
+	if !options.project {
+		if len(args) > 0 {
+			return "", a.usage("a folder needs --project, and a host --host")
+		}
+		return "", nil
+	}
+	folder, err := filepath.Abs(strings.Join(args, ""))
+	if err != nil || !files.IsDir(folder) {
+		return "", api.Errorf(api.NotFound, "%s is not a folder", folder)
+	}
+	return folder, nil
+}
+
+func (a *app) setupHosts(options setupOptions) (chosen []setup.Host, err error) {
 	if options.undo && options.wake != nil {
 		return nil, a.usage("--undo removes everything; to withdraw only the consent to waking, give --wake=false alone")
 	}
-	if len(args) > 0 && !options.project {
-		return nil, a.usage("a folder needs --project, and a host --host")
-	} else if options.project {
-		if project, err = filepath.Abs(strings.Join(args, "")); err != nil || !files.IsDir(project) {
-			return nil, api.Errorf(api.NotFound, "%s is not a folder", project)
-		}
+	if options.undo && options.allowTools != nil {
+		return nil, a.usage("--undo removes everything; to withdraw only the permission, give --allow-tools=false alone")
 	}
 	all, err := setup.Hosts()
 	if err != nil {
@@ -126,60 +125,14 @@ func (a *app) setupHosts(options setupOptions, args []string) (chosen []setup.Ho
 	}
 	for _, h := range all {
 		if slices.Contains(options.hosts, h.Name) || len(options.hosts) == 0 && (options.undo || h.Installed()) {
-			h.Wake = options.wake
-			chosen = append(chosen, h.In(project))
+			h.Wake, h.AllowTools = options.wake, options.allowTools
+			chosen = append(chosen, h.In(options.folder))
 		}
 	}
 	if len(chosen) == 0 {
 		return nil, api.Errorf(api.NotFound, "%s; name yours, as in: %s", setup.NoneFound, setup.NameOne)
 	}
 	return chosen, nil
-}
-
-func runSetup(installer setup.Installer, chosen []setup.Host, options setupOptions) setupReport {
-	report, plan := setupReport{DryRun: options.dryRun}, installer.Register
-	if options.undo {
-		plan = installer.Unregister
-	}
-	for _, host := range chosen {
-		result := setupHost{Host: host.Name, title: host.Title, waking: host.Setup.Waking}
-		consented := host.Consents()
-		// Both files are planned first, so that each knows which folders were missing.
-		var failures []error
-		for _, setting := range host.Settings() {
-			change, err := plan(setting)
-			result.Files, failures = append(result.Files, setupFile{Change: change}), append(failures, err)
-		}
-		changed := false
-		for i, err := range failures {
-			file := &result.Files[i]
-			if err == nil && options.dryRun {
-				file.Diff = file.Change.Diff()
-			} else if err == nil {
-				file.Backup, err = file.Apply()
-			}
-			if err != nil {
-				file.Action, file.Error = setup.Keep, api.FailureOf(err).Error
-				report.Error = cmp.Or(report.Error, file.Error)
-			}
-			changed = changed || file.Action != setup.Keep
-		}
-		if !options.undo {
-			result.Needs = host.Needs(changed)
-		}
-		result.Wake = host.Consents()
-		if consented && !result.Wake {
-			// A session that is idle sends no hook that would tell the node.
-			if err := bell.TakeDown(installer.Home, host.Name); err != nil {
-				report.Error = cmp.Or(report.Error, api.FailureOf(err).Error)
-			}
-		}
-		if options.dryRun && options.wake != nil {
-			result.Wake = *options.wake
-		}
-		report.Hosts = append(report.Hosts, result)
-	}
-	return report
 }
 
 func (a *app) warnOfOlderNode(ctx context.Context) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lineage-node/lineage-node/internal/app/setup"
 	"github.com/lineage-node/lineage-node/internal/base/home"
+	"github.com/lineage-node/lineage-node/internal/base/words"
 	"github.com/lineage-node/lineage-node/projections/lineage"
 )
 
@@ -38,17 +39,59 @@ func (a *app) printSetup(report setupReport, options setupOptions, dir home.Home
 	default:
 		a.printf("The first hook starts the node. Check it all with: lineage-node doctor\n")
 		if options.project {
-			a.printf("These files name paths of this machine, so keep the entries out of your commits.\n")
+			a.printf("These files name your own copy of the programs, so keep the entries out of your commits.\n")
 		}
 		if os.Getenv("LINEAGE_HOME") != "" {
 			a.printf("LINEAGE_HOME is set here: start your agents with the same value.\n")
 		}
 	}
+	a.printOtherWorktrees(report, options)
 	if !options.undo {
+		a.printPermission(report, options)
 		a.printConsent(report, options)
 	}
 	if backedUp {
 		a.printf("%s\n", a.paint(grey, "Backups are in "+safeLines(setup.BackupFolder(dir))))
+	}
+}
+
+func (a *app) printOtherWorktrees(report setupReport, options setupOptions) {
+	if len(report.OtherWorktrees) == 0 {
+		if !options.undo && setup.InRepository(options.folder) {
+			a.printf("A worktree that you make later needs a setup of its own, unless you leave out --project.\n")
+		}
+		return
+	}
+	command := "lineage-node setup"
+	if len(options.hosts) > 0 {
+		command += " --host " + strings.Join(options.hosts, ",")
+	}
+	if options.undo {
+		command += " --undo"
+		a.printf("Other worktrees of this repository are still set up:\n")
+	} else {
+		a.printf("This does not reach the repository's other worktrees, or those made later. Leave out --project, or set up each:\n")
+	}
+	for _, folder := range report.OtherWorktrees {
+		a.printf("  %s --project %s\n", command, safeLines(setup.Quote(folder)))
+	}
+}
+
+// printPermission says who may call the tools unasked, or how to allow that.
+func (a *app) printPermission(report setupReport, options setupOptions) {
+	var allowed []string
+	couldAllow := false
+	for _, host := range report.Hosts {
+		if host.AllowTools {
+			allowed = append(allowed, host.title)
+		}
+		couldAllow = couldAllow || host.couldAllow
+	}
+	switch {
+	case len(allowed) > 0:
+		a.printf("The lineage tools are allowed in %s. To withdraw that: lineage-node setup --allow-tools=false\n", words.List(allowed, "and"))
+	case couldAllow && (options.allowTools == nil || !*options.allowTools):
+		a.printf("A host may ask before each lineage tool, and refuse it in a headless run. To allow them: lineage-node setup --allow-tools\n")
 	}
 }
 

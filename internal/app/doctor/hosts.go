@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/lineage-node/lineage-node/internal/app/setup"
@@ -19,10 +18,12 @@ func (e *checkup) checkHosts() {
 		e.report("hosts", Failed, "set HOME", "%v", err)
 		return
 	}
+	here, _ := os.Getwd() // without one there is no project
+	scopes := append([]string{""}, setup.ProjectsAround(here)...)
 	var absent []setup.Host
 	registered := false
 	for _, host := range hosts {
-		if slices.ContainsFunc(scopes(), func(project string) bool { return e.checkHost(host.In(project), project) }) {
+		if slices.ContainsFunc(scopes, func(project string) bool { return e.checkHost(host.In(project), project) }) {
 			registered = true
 		} else if host.Installed() {
 			absent = append(absent, host)
@@ -33,60 +34,83 @@ func (e *checkup) checkHosts() {
 		if registered {
 			state = Warning
 		}
-		e.report(host.Name, state, "lineage-node setup --host "+host.Name, "%s is installed, but not set up", host.Title)
+		e.reportAbsent(host, state, scopes[1:])
 	}
 	if !registered && len(absent) == 0 {
 		e.report("hosts", Failed, setup.NameOne, "%s", setup.NoneFound)
 	}
 }
 
-// scopes lists the user's scope, and then the projects that this folder may belong to.
-func scopes() []string {
-	scopes := []string{""}
-	folder, err := os.Getwd()
-	for ; err == nil && folder != scopes[len(scopes)-1]; folder = filepath.Dir(folder) {
-		scopes = append(scopes, folder)
+func (e *checkup) reportAbsent(host setup.Host, state State, projects []string) {
+	for _, project := range projects {
+		for _, twin := range setup.Twins(project) {
+			if host.In(twin).HasHooks() {
+				e.report(host.Name, state, host.In(project).Command(), "%s is set up for %s, but not for this worktree", host.Title, twin)
+				return
+			}
+		}
 	}
-	return scopes
+	e.report(host.Name, state, host.Command(), "%s is installed, but not set up", host.Title)
 }
 
 // checkHost reports on a host in one scope, unless its settings there hold nothing of ours.
 func (e *checkup) checkHost(host setup.Host, project string) (reported bool) {
-	installer := setup.Installer{Programs: e.programs, Home: e.home}
-	fix, scope := "lineage-node setup --host "+host.Name, "for all your projects"
-	if project != "" {
-		fix, scope = fix+" --project "+setup.Quote(project), "for "+project
+	if !host.HasHooks() && host.ServerServesAnother(nil) {
+		return false
 	}
+	installer := setup.Installer{Programs: e.programs, Home: e.home}
 	var missing, outdated []setup.Setting
-	for _, setting := range host.Settings() {
-		switch change, err := installer.Register(setting); {
-		case err != nil && project != "": // a project's own files are no concern until they hold ours
-			missing = append(missing, setting)
-		case err != nil:
-			e.report(host.Name, Failed, "correct that file, then: "+fix, "%v", err)
+	for _, part := range host.Parts() {
+		switch needed, err := installer.Needed(part); {
+		case err != nil && (project == "" || host.HasHooks()):
+			e.report(host.Name, Failed, "correct that file, then: "+host.Command(), "%v", err)
 			return true
-		case change.Action == setup.Add:
-			missing = append(missing, setting)
-		case change.Action == setup.Update:
-			outdated = append(outdated, setting)
+		case err != nil, needed == setup.Add: // a project's own files are no concern until they hold ours
+			missing = append(missing, part)
+		case needed == setup.Update:
+			outdated = append(outdated, part)
 		}
 	}
-	obstacle, lacking := host.Obstacle(), host.MissingEvents()
 	switch {
-	case len(missing) == len(host.Settings()):
+	case len(missing) == len(host.Parts()):
 		return false
 	case len(missing) > 0:
-		e.report(host.Name, Failed, fix, "%s lacks the %s", missing[0].Path, missing[0].Holds)
-	case len(outdated) > 0 && len(lacking) > 0:
-		e.report(host.Name, Failed, fix, "%s lacks the hooks for %s, so run setup again", outdated[0].Path, words.List(lacking, "and"))
+		e.report(host.Name, Failed, fixFor(host, missing[0]), "%s lacks the %s", missing[0].Path, missing[0].Holds)
 	case len(outdated) > 0:
-		e.report(host.Name, Failed, fix, "%s names a program other than this one", outdated[0].Path)
-	case obstacle != nil:
-		e.report(host.Name, Failed, obstacle.Remedy, "%s is set up, but %s", host.Title, obstacle.Problem)
-	case host.Consents():
-		e.pass(host.Name, "hooks and MCP server are registered %s, and notices may wake its agents", scope)
+		e.report(host.Name, Failed, fixFor(host, outdated[0]), "%s %s", outdated[0].Path, host.WhatIsOutdated(outdated[0], e.programs))
 	default:
-		e.pass(host.Name, "hooks and MCP server are registered %s; no notice wakes its agents (setup --wake)", scope)
+		e.checkRegistered(host, project)
 	}
 	return true
+}
+
+func fixFor(host setup.Host, part setup.Setting) string {
+	if part.ReadOnly() {
+		return "the file is read-only, so make by hand the edit that this shows: " + host.Command() + " --dry-run"
+	}
+	return host.Command()
+}
+
+// checkRegistered reports on a host whose settings have all of ours.
+func (e *checkup) checkRegistered(host setup.Host, project string) {
+	obstacles := host.Obstacles()
+	for _, obstacle := range obstacles {
+		e.report(host.Name, Failed, obstacle.Remedy, "%s is set up, but %s", host.Title, obstacle.Problem)
+	}
+	if len(obstacles) > 0 {
+		return
+	}
+	scope, waking := "all your projects", "; no notice wakes its agents (setup --wake)"
+	if project != "" {
+		scope = project
+	}
+	if host.Consents() {
+		waking = ", and notices may wake its agents"
+	}
+	e.pass(host.Name, "%s and MCP server are registered for %s%s", host.Parts()[0].Holds, scope, waking)
+	lacking := slices.DeleteFunc(setup.Twins(project), func(twin string) bool { return host.In(twin).HasHooks() })
+	if len(lacking) > 0 {
+		e.report(host.Name, Warning, host.In(lacking[0]).Command(), "it is not set up in %s of this repository: %s",
+			words.Count(len(lacking), "other worktree"), words.List(lacking, "and"))
+	}
 }

@@ -21,6 +21,8 @@ const (
 	absentEnding = ".absent"
 	// previousEnding marks the file as it was before a later change.
 	previousEnding = ".previous"
+	// allowedEnding is there while the file holds a [rule] that setup put in.
+	allowedEnding = ".allowed"
 )
 
 // BackupFolder is where setup keeps its copies.
@@ -56,4 +58,16 @@ func (b backups) original() (original content, madeFolder string, kept bool) {
 func (b backups) forgetOriginal() {
 	_ = os.Remove(string(b) + originalEnding) // at most one of the two exists
 	_ = os.Remove(string(b) + absentEnding)
+}
+
+func (b backups) addedRule() bool {
+	_, err := os.Stat(string(b) + allowedEnding)
+	return err == nil
+}
+
+func (b backups) noteRule(added bool) error {
+	if added {
+		return files.Replace(string(b)+allowedEnding, nil)
+	}
+	return os.RemoveAll(string(b) + allowedEnding)
 }

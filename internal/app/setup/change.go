@@ -19,11 +19,35 @@ type entries interface {
 	remove(text string, programs Programs) (string, error)
 }
 
+// both is two kinds of entries in one file.
+type both struct{ first, second entries }
+
+func (b both) add(text string, programs Programs) (string, error) {
+	text, err := b.first.add(text, programs)
+	if err != nil {
+		return "", err
+	}
+	return b.second.add(text, programs)
+}
+
+func (b both) remove(text string, programs Programs) (string, error) {
+	text, err := b.second.remove(text, programs)
+	if err != nil {
+		return "", err
+	}
+	return b.first.remove(text, programs)
+}
+
 // Setting is one file of a host, and what we keep in it.
 type Setting struct {
 	Path  string `json:"path"`
 	Holds string `json:"holds"`
 	entries
+	// An own file is deleted when nothing is left in it.
+	own bool
+	// rule is set for the file that can hold one. allow adds or removes it, unless it is nil.
+	rule  rule
+	allow *bool
 }
 
 // Action is what a change does to a file.
@@ -46,6 +70,8 @@ type Change struct {
 	backups       backups
 	// madeFolder is the topmost folder that setup makes, or once made, for a file that was missing.
 	madeFolder string
+	// addedRule says that after the change the file has a rule that setup put in.
+	addedRule bool
 }
 
 // Installer works out changes.
@@ -55,14 +81,16 @@ type Installer struct {
 	Home home.Home
 }
 
-// Register works out the change that puts our entries into a file, or brings them up to date.
+// Register works out the change that puts our entries into a file, or brings them up to date. If the
+// file cannot be written, it gives that change along with the error.
 func (in Installer) Register(s Setting) (Change, error) {
 	c, stripped, err := in.begin(s)
 	if err == nil {
-		c.after, err = c.before.edit(s.add, in.Programs)
+		err = in.addAll(&c)
 	}
 	switch {
 	case err != nil:
+		c.after = c.before
 		return c, s.failure(err)
 	case c.after == c.before:
 	case stripped == c.before:
@@ -73,22 +101,56 @@ func (in Installer) Register(s Setting) (Change, error) {
 	return c, c.checkWritable()
 }
 
+func (in Installer) addAll(c *Change) (err error) {
+	if c.after, err = c.before.edit(c.add, in.Programs); err != nil || c.allow == nil {
+		return err
+	}
+	if !*c.allow {
+		c.addedRule = false
+		c.after, err = c.after.edit(c.rule.remove, in.Programs)
+		return err
+	}
+	c.addedRule = c.addedRule || !c.after.holds(c.rule)
+	c.after, err = c.after.edit(c.rule.add, in.Programs)
+	return err
+}
+
 // Unregister works out the change that takes our entries out of a file.
 func (in Installer) Unregister(s Setting) (Change, error) {
 	c, stripped, err := in.begin(s)
 	if err != nil || stripped == c.before {
 		return c, s.failure(err)
 	}
-	c.Action, c.after = Remove, stripped
+	c.Action, c.after, c.addedRule = Remove, stripped, false
+	if s.own && strings.TrimPrefix(stripped.text, byteOrderMark) == "" {
+		c.after = content{}
+	}
 	// Taking them out cannot tell a missing file from an empty one, or whether an emptied list was
 	// there before. The backup can, as long as nothing else in the file has changed.
 	if original, folder, kept := c.backups.original(); kept {
-		registered, _ := original.edit(s.add, in.Programs) // one that fails compares as different
-		if again, err := registered.edit(s.remove, in.Programs); err == nil && again == stripped {
+		again, err := in.addAndRemove(original, s.entries)
+		if err == nil && in.withoutTraceOfRule(again, s) == in.withoutTraceOfRule(stripped, s) {
 			c.after, c.madeFolder = original, folder
 		}
 	}
 	return c, c.checkWritable()
+}
+
+func (in Installer) addAndRemove(file content, e entries) (content, error) {
+	added, err := file.edit(e.add, in.Programs)
+	if err != nil {
+		return file, err
+	}
+	return added.edit(e.remove, in.Programs)
+}
+
+// withoutTraceOfRule makes a file the same whether or not a rule has been in it.
+func (in Installer) withoutTraceOfRule(file content, s Setting) content {
+	if s.rule == nil || file.holds(s.rule) {
+		return file
+	}
+	file, _ = in.addAndRemove(file, s.rule) // one that takes no rule has had none
+	return file
 }
 
 // begin reads a file, and also gives it without our entries.
@@ -97,10 +159,31 @@ func (in Installer) begin(s Setting) (c Change, stripped content, err error) {
 	if c.before, err = readContent(s.Path); err != nil {
 		return c, stripped, err
 	}
-	c.after = c.before
-	stripped, err = c.before.edit(s.remove, in.Programs)
+	c.after, c.addedRule = c.before, c.before.holds(s.rule) && c.backups.addedRule()
+	ours := s.entries
+	if c.addedRule {
+		ours = both{s.entries, s.rule}
+	}
+	stripped, err = c.before.edit(ours.remove, in.Programs)
 	return c, stripped, err
 }
+
+// Needed says what a part of a host's settings needs to be in order: [Keep], [Add] or [Update]. It
+// passes a path that is written in full, and a file that cannot be written.
+func (in Installer) Needed(part Setting) (Action, error) {
+	c, err := in.Register(part)
+	if c.Action == Update {
+		in.Programs = in.Programs.inFull()
+		c, err = in.Register(part)
+	}
+	if c.Action != Keep {
+		return c.Action, nil
+	}
+	return Keep, err
+}
+
+// ReadOnly reports whether the file is there, and setup may not write it.
+func (s Setting) ReadOnly() bool { return errors.Is(checkWritable(s.Path), errReadOnly) }
 
 func (c Change) checkWritable() error {
 	if c.Action == Keep || !c.before.exists {
@@ -138,8 +221,16 @@ func (c Change) Apply() (backup string, err error) {
 		return "", c.failure(err)
 	}
 	if c.Action == Remove {
-		removeFolders(c.Path, c.madeFolder)
+		c.RemoveFolders()
 		c.backups.forgetOriginal()
 	}
-	return backup, nil
+	return backup, c.failure(c.backups.noteRule(c.addedRule))
+}
+
+// RemoveFolders removes the empty folders that setup made for a file that it has now removed. It is
+// worth calling again once other files have gone.
+func (c Change) RemoveFolders() {
+	if c.Action == Remove {
+		removeFolders(c.Path, c.madeFolder)
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/lineage-node/lineage-node/internal/base/files"
 )
@@ -29,6 +30,19 @@ func readContent(path string) (content, error) {
 	return content{string(data), true}, err
 }
 
+// holds reports whether the file has a rule, which may be nil.
+func (c content) holds(r rule) bool {
+	return r != nil && r.heldBy(strings.TrimPrefix(c.text, byteOrderMark))
+}
+
+// readText gives a file's text behind any byte order mark. One that cannot be read is empty.
+func readText(path string) string {
+	file, _ := readContent(path)
+	return strings.TrimPrefix(file.text, byteOrderMark)
+}
+
+func readJSON(path string) *jsonText { return parseJSON(readText(path)) }
+
 // edit applies a change of text, behind a byte order mark if there is one.
 func (c content) edit(change func(string, Programs) (string, error), programs Programs) (content, error) {
 	if strings.HasPrefix(c.text, "\xff\xfe") || strings.HasPrefix(c.text, "\xfe\xff") {
@@ -42,13 +56,24 @@ func (c content) edit(change func(string, Programs) (string, error), programs Pr
 	return content{c.text[:len(c.text)-len(text)] + edited, true}, nil
 }
 
+// byHand ends the message about a file that setup may not write.
+const byHand = "; make by hand the edit that --dry-run shows"
+
+var errReadOnly = errors.New("it is read-only" + byHand)
+
+func isForbidden(err error) bool {
+	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
+}
+
 // checkWritable refuses a read-only file, which a rename would replace all the same.
 func checkWritable(path string) error {
 	if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o222 == 0 {
-		return errors.New("it is read-only")
+		return errReadOnly
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
-	if err != nil {
+	if isForbidden(err) {
+		return errReadOnly
+	} else if err != nil {
 		return err
 	}
 	return file.Close()
@@ -60,12 +85,13 @@ func replace(path string, before, after content) error {
 	if !after.exists {
 		return os.Remove(path)
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
 	draft := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".lineage-node")
-	if err := files.Replace(draft, []byte(after.text)); errors.Is(err, fs.ErrPermission) {
-		return errors.New("you may not write in its folder")
+	err := os.MkdirAll(filepath.Dir(path), 0o700)
+	if err == nil {
+		err = files.Replace(draft, []byte(after.text))
+	}
+	if isForbidden(err) {
+		return errors.New("you may not write in its folder" + byHand)
 	} else if err != nil {
 		return err
 	}
@@ -111,7 +137,9 @@ func missingFolder(path string) (topmost string) {
 
 // removeFolders removes the folders above a file up to the topmost, as far as they are empty.
 func removeFolders(path, topmost string) {
-	for folder := filepath.Dir(path); topmost != "" && strings.HasPrefix(folder, topmost) && os.Remove(folder) == nil; {
-		folder = filepath.Dir(folder)
+	for folder := filepath.Dir(path); topmost != "" && strings.HasPrefix(folder, topmost); folder = filepath.Dir(folder) {
+		if files.IsDir(folder) && os.Remove(folder) != nil {
+			return
+		}
 	}
 }

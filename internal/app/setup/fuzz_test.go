@@ -13,7 +13,10 @@ func FuzzSettings(f *testing.F) {
 	f.Add("\ufeff")
 	folder := filepath.Join(f.TempDir(), "fuzzed-bin")
 	programs := Programs{Node: filepath.Join(folder, "lineage-node"), Hook: filepath.Join(folder, "lineage-hook")}
-	settings := append(hostIn(f, folder, "codex").Settings(), hostIn(f, folder, "cursor").Settings()...)
+	var settings []Setting
+	for _, host := range hostsIn(f, folder) {
+		settings = append(settings, host.Settings()...)
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, s := range settings {
 			added, err := content{text, true}.edit(s.add, programs)

@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,12 +14,26 @@ type hookList struct {
 	wake *bool
 }
 
-const wakeFlag = " --wake"
+const (
+	wakeFlag = "--wake"
+	// success ends a command in a way that sh and PowerShell both take.
+	success = "; exit 0"
+)
+
+// wakes decides whether a host's hooks are to carry the consent, given the user's word or none.
+func wakes(host *hosts.Host, wish *bool, consents bool) bool {
+	if wish != nil {
+		consents = *wish
+	}
+	return consents && host.Setup.Waking != ""
+}
 
 type handler struct {
-	Type    string `json:"type,omitempty"`
-	Command string `json:"command"`
-	Timeout int    `json:"timeout"`
+	Type       string `json:"type,omitempty"`
+	Command    string `json:"command"`
+	Shell      string `json:"shell,omitempty"`
+	Timeout    int    `json:"timeout,omitempty"`
+	TimeoutSec int    `json:"timeoutSec,omitempty"`
 	// Wakes runs it in the background, and lets its exit code begin a turn.
 	Wakes bool `json:"asyncRewake,omitempty"`
 }
@@ -29,9 +42,22 @@ type handlerGroup struct {
 	Hooks []handler `json:"hooks"`
 }
 
-var hooksKey = jsonPath{"hooks"}
+var hooksKey, versionKey = jsonPath{"hooks"}, jsonPath{"version"}
 
-func (h hookList) arguments() string { return " --host " + h.Name }
+// arguments is all of an event's command that follows the program.
+func (h hookList) arguments(event string, wake bool) string {
+	text := " --host " + h.Name
+	if wake {
+		text += " " + wakeFlag
+	}
+	if h.Setup.Hooks.NamesEvent {
+		text += " --event " + event
+	}
+	if h.Setup.Hooks.AlwaysSucceeds {
+		text += success
+	}
+	return text
+}
 
 func (h hookList) shell() shell {
 	if h.Setup.Hooks.AlwaysPOSIX {
@@ -40,76 +66,106 @@ func (h hookList) shell() shell {
 	return systemShell()
 }
 
-// wrote reports whether a command is one that setup writes, from wherever it was then installed.
-func (h hookList) wrote(command string) bool {
-	word, forwards := strings.CutSuffix(strings.TrimSuffix(command, wakeFlag), h.arguments())
+// forwarderCommand is a command that setup has written, from wherever it was then installed.
+type forwarderCommand struct {
+	program string
+	wake    bool
+}
+
+// read reports whether the handler at a path has such a command.
+func (h hookList) read(j *jsonText, at jsonPath, event string) (c forwarderCommand, ours bool) {
+	text := stringOf(j.find(at.then("command")))
+	c.wake = strings.HasSuffix(text, h.arguments(event, true))
+	word, forwards := strings.CutSuffix(text, h.arguments(event, c.wake))
 	program, whole := h.shell().unquote(word)
-	return forwards && whole && filepath.IsAbs(program) && programName(program) == "lineage-hook"
+	c.program = program
+	return c, forwards && whole && isSpelled(program, shellHome) && programName(program) == "lineage-hook"
+}
+
+// handlers lists where an event's handlers are.
+func (h hookList) handlers(j *jsonText, event string) (paths []jsonPath) {
+	list := hooksKey.then(event)
+	for i := range itemsOf(j.find(list)) {
+		if !h.Setup.Hooks.Grouped {
+			paths = append(paths, list.then(i))
+			continue
+		}
+		for k := range itemsOf(j.find(list.then(i, "hooks"))) {
+			paths = append(paths, list.then(i, "hooks", k))
+		}
+	}
+	return paths
 }
 
 // ours finds our first handler of an event, or gives nil.
 func (h hookList) ours(j *jsonText, event string) jsonPath {
-	list := hooksKey.then(event)
-	for i := range itemsOf(j.find(list)) {
-		handlers := []jsonPath{list.then(i)}
-		if h.Setup.Hooks.Grouped {
-			handlers = nil
-			for k := range itemsOf(j.find(list.then(i, "hooks"))) {
-				handlers = append(handlers, list.then(i, "hooks", k))
-			}
-		}
-		if k := slices.IndexFunc(handlers, func(r jsonPath) bool { return h.wrote(stringOf(j.find(r.then("command")))) }); k >= 0 {
-			return handlers[k]
+	for _, at := range h.handlers(j, event) {
+		if _, ours := h.read(j, at, event); ours {
+			return at
 		}
 	}
 	return nil
 }
 
-// consents reports whether our hooks have the user's consent to waking. One without it is enough
-// to say no, so that an edit by hand is not undone.
-func (h hookList) consents(j *jsonText) (consent bool) {
+// find takes one hook without the consent for a no, so that an edit by hand is not undone.
+func (h hookList) find(text string) (found, consents bool) {
+	j := parseJSON(text)
 	for _, event := range h.Events(false) {
-		if r := h.ours(j, event); r != nil {
-			consent = strings.HasSuffix(stringOf(j.find(r.then("command"))), wakeFlag)
-			if !consent {
-				return false
+		if at := h.ours(j, event); at != nil {
+			if c, _ := h.read(j, at, event); !c.wake {
+				return true, false
 			}
+			found = true
 		}
 	}
-	return consent
+	return found, found
 }
 
 // add puts ours last and updates them in place, because a host may trust a hook at its position.
 func (h hookList) add(text string, programs Programs) (string, error) {
-	j, command := parseJSON(text), h.shell().quote(programs.Hook)+h.arguments()
-	wake := h.consents(j)
-	if h.wake != nil {
-		wake = *h.wake
-	}
-	if wake {
-		command += wakeFlag
-	}
+	_, consents := h.find(text)
+	j, wake := parseJSON(text), wakes(h.Host, h.wake, consents)
 	for _, event := range h.Events(true) {
 		if !slices.Contains(h.Events(wake), event) {
 			h.removeFrom(j, event)
 		}
 	}
-	if h.Setup.Hooks.Versioned && j.find(jsonPath{"version"}) == nil {
+	if h.Setup.Hooks.Versioned && j.find(versionKey) == nil {
 		j.add(nil, "version", 1)
 	}
 	j.ensure(nil, "hooks", "{}")
+	program := h.shell().quote(programs.spell(programs.Hook, shellHome))
 	for _, event := range h.Events(wake) {
 		j.ensure(hooksKey, event, "[]")
+		command := program + h.arguments(event, wake)
 		switch existing := h.ours(j, event); {
-		case existing != nil:
-			j.setString(existing.then("command"), command)
-		case h.Setup.Hooks.Grouped:
-			j.add(hooksKey.then(event), "", handlerGroup{[]handler{{"command", command, h.Setup.Hooks.Timeout, h.WakesAt(event)}}})
+		case existing == nil && h.Setup.Hooks.Grouped:
+			j.add(hooksKey.then(event), "", handlerGroup{[]handler{h.handler(event, command)}})
+		case existing == nil:
+			j.add(hooksKey.then(event), "", h.handler(event, command))
 		default:
-			j.add(hooksKey.then(event), "", handler{Command: command, Timeout: h.Setup.Hooks.Timeout})
+			// Spelling the same command another way would cost the user's trust in it.
+			if c, _ := h.read(j, existing, event); h.Setup.Hooks.TrustFile == "" || c != (forwarderCommand{programs.Hook, wake}) {
+				j.setString(existing.then("command"), command)
+			}
 		}
 	}
 	return j.text, j.err
+}
+
+func (h hookList) handler(event, command string) handler {
+	form := h.Setup.Hooks
+	entry := handler{Type: "command", Command: command, Timeout: form.Timeout, Wakes: h.WakesAt(event)}
+	if form.TimeoutInSec {
+		entry.Timeout, entry.TimeoutSec = 0, form.Timeout
+	}
+	if form.Untyped {
+		entry.Type = ""
+	}
+	if h.shell() == powerShell {
+		entry.Shell = form.WindowsShell
+	}
+	return entry
 }
 
 // remove looks under every event, since another release may have registered others.
@@ -121,6 +177,9 @@ func (h hookList) remove(text string, _ Programs) (string, error) {
 	}
 	if j.text == unedited {
 		return text, j.err
+	}
+	if h.Setup.Hooks.Own && strings.Join(strings.Fields(j.text), "") == `{"version":1}` {
+		return "", j.err
 	}
 	return j.text, j.err
 }

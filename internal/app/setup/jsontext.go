@@ -64,6 +64,11 @@ func newlineOf(text string) string {
 	return "\n"
 }
 
+// withNewlinesOf gives added text the line ends of a file.
+func withNewlinesOf(file, added string) string {
+	return strings.ReplaceAll(added, "\n", newlineOf(file))
+}
+
 func lineAt(text string, offset int) int { return 1 + strings.Count(text[:offset], "\n") }
 
 // item is an object's member or an array's element. An element's first is its value.
@@ -168,7 +173,7 @@ func (j *jsonText) add(parent jsonPath, key string, value any) {
 	if key != "" {
 		text = j.encode(key) + ": " + text
 	}
-	j.set(before + strings.ReplaceAll(lead+text+after, "\n", newlineOf(j.text)) + rest)
+	j.set(before + withNewlinesOf(j.text, lead+text+after) + rest)
 }
 
 func (j *jsonText) encode(value any) string {

@@ -1,18 +1,18 @@
 package setup
 
 import (
-	"encoding/json"
-	"errors"
+	"cmp"
 	"fmt"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/lineage-node/lineage-node/internal/base/words"
+	"github.com/tailscale/hujson"
+
+	"github.com/lineage-node/lineage-node/internal/hook/hosts"
 )
 
-// Obstacle is a reason why a host will not run hooks that are registered. Only the user may lift it.
+// Obstacle is a reason why a host will not run hooks or a server that are registered. Only the user
+// may lift it.
 type Obstacle struct{ Problem, Remedy string }
 
 // Needs lists what is left for the user to do, depending on whether setup has just changed a file.
@@ -23,85 +23,103 @@ func (h Host) Needs(changed bool) (needs []string) {
 	if changed && h.project != "" {
 		needs = append(needs, h.Setup.ProjectNeeds...)
 	}
-	if obstacle := h.Obstacle(); obstacle != nil && !slices.Contains(needs, obstacle.Remedy) {
-		needs = append(needs, obstacle.Remedy)
+	if otherwise := h.Setup.Permission.Otherwise; otherwise != "" && h.AllowTools != nil && *h.AllowTools {
+		needs = append(needs, "to allow the tools, "+otherwise)
+	}
+	for _, obstacle := range h.Obstacles() {
+		if !slices.Contains(needs, obstacle.Remedy) {
+			needs = append(needs, obstacle.Remedy)
+		}
 	}
 	return needs
 }
 
-// MissingEvents lists those for which the host's settings have no hook of ours.
-func (h Host) MissingEvents() []string {
-	hooks := h.readHooks()
-	return slices.DeleteFunc(h.Events(h.hookList().consents(hooks)), func(event string) bool { return h.hookList().ours(hooks, event) != nil })
+// Obstacles finds those in the host's settings. In the user's scope, that includes the settings of
+// the project around the working folder.
+func (h Host) Obstacles() (obstacles []Obstacle) {
+	for _, found := range []*Obstacle{
+		h.switchedOff(h.Setup.Switches.Hooks, "its hooks are"),
+		h.switchedOffByVariable(),
+		h.distrustedFolder(),
+		h.hooksReadElsewhere(),
+		cmp.Or(h.unreadable(h.hooksFile, h.Setup.Hooks.Syntax), h.unknownKey(), h.unknownType(), h.untrustedHooks()),
+		h.switchedOff(h.Setup.Switches.Server, "the "+hosts.ServerName+" server is"),
+		h.unreadable(h.serverFile, h.Setup.Server.Syntax),
+	} {
+		if found != nil {
+			obstacles = append(obstacles, *found)
+		}
+	}
+	return obstacles
 }
 
-// Consents reports whether the host's settings hold the user's consent to waking.
-func (h Host) Consents() bool { return h.hookList().consents(h.readHooks()) }
-
-func (h Host) readHooks() *jsonText {
-	file, _ := readContent(h.hooksFile) // one that cannot be read has none of ours
-	return parseJSON(strings.TrimPrefix(file.text, byteOrderMark))
-}
-
-// Obstacle finds one in the host's settings, or gives nil.
-func (h Host) Obstacle() *Obstacle {
-	file, _ := readContent(h.hooksFile) // one that cannot be read holds no obstacle
+// unreadable finds what the host cannot read in a JSON file, although setup can.
+func (h Host) unreadable(path string, syntax hosts.Syntax) *Obstacle {
+	file, _ := readContent(path) // one that cannot be read holds no obstacle
 	text, hasMark := strings.CutPrefix(file.text, byteOrderMark)
-	hooks, rules := parseJSON(text), h.Setup.Hooks
-	if hooks.err != nil { // registering reports what is wrong with a file
+	j := parseJSON(text)
+	if j.err != nil { // registering reports what is wrong with a file
 		return nil
 	}
-	off := hooks.find(jsonPath{rules.OffSwitch})
-	fault, lax := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(hooks.text), new(json.RawMessage)))
+	comment, comma := j.firstComment(), j.firstTrailingComma()
 	switch {
-	case rules.OffSwitch != "" && off != nil && off.Value.Kind() == 't':
-		return &Obstacle{"all its hooks are switched off", fmt.Sprintf("remove %q from %s", rules.OffSwitch, h.hooksFile)}
-	case rules.NoByteOrderMark && hasMark:
-		return &Obstacle{"it ignores hooks behind a byte order mark", "save " + h.hooksFile + " without its byte order mark"}
-	case rules.Strict && lax:
-		return &Obstacle{
-			"it ignores a file that has a comment or a trailing comma",
-			fmt.Sprintf("remove the comment or trailing comma at line %d of %s, or %s ignores that file",
-				lineAt(hooks.text, int(fault.Offset)-1), h.hooksFile, h.Title),
-		}
-	case rules.TrustFile != "":
-		return h.untrusted(hooks)
+	case syntax.NoByteOrderMark && hasMark:
+		return &Obstacle{"it cannot read a file that begins with a byte order mark", "save " + path + " without its byte order mark"}
+	case syntax.NoComment && comment >= 0:
+		return h.spoiledBy("comment", path, lineAt(j.text, comment))
+	case syntax.NoTrailingComma && comma >= 0:
+		return h.spoiledBy("trailing comma", path, lineAt(j.text, comma))
 	}
 	return nil
 }
 
-var wordBreak = regexp.MustCompile(`\B[A-Z]`)
+func (h Host) spoiledBy(what, path string, line int) *Obstacle {
+	return &Obstacle{
+		fmt.Sprintf("it cannot read %s because of a %s", path, what),
+		fmt.Sprintf("remove the %s at line %d of %s, or %s cannot read that file", what, line, path, h.Title),
+	}
+}
 
-// untrusted looks for the host's record of trust in each of our hooks. The hash in such a record is
-// the host's own, so it does not show whether the hook has changed since.
-func (h Host) untrusted(hooks *jsonText) *Obstacle {
-	var config struct {
-		Hooks struct {
-			State map[string]struct {
-				Hash    string `toml:"trusted_hash"`
-				Enabled *bool
+func (h Host) unknownKey() *Obstacle {
+	hooks, known := readJSON(h.hooksFile), h.Setup.Hooks.OnlyKeys
+	for _, member := range itemsOf(&hooks.root) {
+		if key := stringOf(member.first); known != nil && !slices.Contains(known, key) {
+			return h.spoiledBy(fmt.Sprintf("key %q", key), h.hooksFile, lineAt(hooks.text, member.first.StartOffset))
+		}
+	}
+	return nil
+}
+
+// unknownType looks only under our events, since the host may not read those of other names.
+func (h Host) unknownType() *Obstacle {
+	hooks, known := readJSON(h.hooksFile), h.Setup.Hooks.OnlyTypes
+	for _, event := range h.Events(true) {
+		for _, at := range h.hookList().handlers(hooks, event) {
+			if kind := stringOf(hooks.find(at.then("type"))); known != nil && !slices.Contains(known, kind) {
+				return h.spoiledBy(fmt.Sprintf("hook of type %q", kind), h.hooksFile, lineAt(hooks.text, hooks.find(at).StartOffset))
 			}
 		}
 	}
-	// A file that cannot be read trusts nothing.
-	file, _ := readContent(filepath.Join(h.folder, h.Setup.Hooks.TrustFile))
-	_ = decodeTOML(strings.TrimPrefix(file.text, byteOrderMark), &config)
-	trusted := map[string]bool{}
-	for key, state := range config.Hooks.State {
-		// A key is FILE:EVENT:GROUP:HANDLER, and the host may spell the file's path another way.
-		if parts := strings.Split(key, ":"); len(parts) > 3 && sameFile(strings.Join(parts[:len(parts)-3], ":"), h.hooksFile) {
-			trusted[strings.Join(parts[len(parts)-3:], ":")] = state.Hash != "" && (state.Enabled == nil || *state.Enabled)
+	return nil
+}
+
+// firstComment gives its offset, or -1.
+func (j *jsonText) firstComment() int {
+	plain, _ := hujson.Standardize([]byte(j.text + "\n")) // which blanks out comments, and has been parsed
+	for i := range len(j.text) {
+		if j.text[i] == '/' && plain[i] != '/' {
+			return i
 		}
 	}
-	skipped := 0
-	for _, event := range h.Events(true) {
-		name := strings.ToLower(wordBreak.ReplaceAllString(event, "_$0"))
-		if r := h.hookList().ours(hooks, event); r != nil && !trusted[fmt.Sprintf("%s:%v:%v", name, r[2], r[4])] {
-			skipped++
+	return -1
+}
+
+// firstTrailingComma gives its offset, or -1.
+func (j *jsonText) firstTrailingComma() int {
+	for v := range j.root.All() {
+		if items := itemsOf(v); len(items) > 0 && j.commaAfter(items[len(items)-1]) >= 0 {
+			return j.commaAfter(items[len(items)-1])
 		}
 	}
-	if skipped == 0 {
-		return nil
-	}
-	return &Obstacle{"it skips " + words.Count(skipped, "hook") + " that you have not trusted", h.Setup.Hooks.HowToTrust}
+	return -1
 }

@@ -20,6 +20,8 @@ const Install = "go install github.com/lineage-node/lineage-node/cmd/...@latest"
 type Programs struct {
 	Node string `json:"node"`
 	Hook string `json:"hook"`
+	// userHome is empty where paths are to be written in full.
+	userHome string
 }
 
 // FindPrograms finds this program, and the forwarder beside it or else on the PATH.
@@ -34,10 +36,42 @@ func FindPrograms() (Programs, error) {
 	}
 	for _, name := range []string{filepath.Join(filepath.Dir(node), "lineage-hook"), "lineage-hook"} {
 		if hook, err := exec.LookPath(name); err == nil && filepath.IsAbs(hook) {
-			return Programs{Node: node, Hook: hook}, nil
+			return Programs{Node: node, Hook: hook, userHome: expandableHome()}, nil
 		}
 	}
 	return Programs{}, api.Errorf(api.NotFound, "lineage-hook is neither beside %s nor on the PATH", node)
+}
+
+// expandableHome is the user's home, but for Windows, where hosts and shells name it in no one way.
+func expandableHome() string {
+	if runtime.GOOS == "windows" {
+		return ""
+	}
+	user, _ := os.UserHomeDir() // without one, no program lies in it
+	return user
+}
+
+// spell writes a program's path from the user's home, given a host's name for that, so that settings
+// which are copied to another home still work.
+func (p Programs) spell(program, home string) string {
+	if home == "" || p.userHome == "" {
+		return program
+	}
+	// The home may be reached through a link, so its text is not compared.
+	for folder := filepath.Dir(program); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if sameFile(folder, p.userHome) {
+			return home + program[len(folder):]
+		}
+	}
+	return program
+}
+
+// inFull gives the same programs, to be written by absolute path.
+func (p Programs) inFull() Programs { return Programs{Node: p.Node, Hook: p.Hook} }
+
+// isSpelled reports whether spell could have written a path.
+func isSpelled(program, home string) bool {
+	return filepath.IsAbs(program) || home != "" && strings.HasPrefix(program, home+"/")
 }
 
 func sameFile(a, b string) bool {
@@ -51,51 +85,13 @@ func programName(program string) string {
 	return strings.TrimSuffix(path.Base(filepath.ToSlash(program)), ".exe")
 }
 
-// shell is how a shell wants a program's path quoted.
-type shell struct{ opening, escapedQuote string }
-
-var (
-	posix      = shell{opening: "'", escapedQuote: `'\''`}
-	powerShell = shell{opening: "& '", escapedQuote: "''"}
-)
-
-func systemShell() shell {
-	if runtime.GOOS == "windows" {
-		return powerShell
-	}
-	return posix
-}
-
-func (s shell) quote(program string) string {
-	if runtime.GOOS == "windows" {
-		program = filepath.ToSlash(program) // which Git Bash, cmd and PowerShell all take
-	}
-	word := api.ShellWord(program)
-	if s == posix || word == program {
-		return word
-	}
-	return s.opening + strings.ReplaceAll(program, "'", s.escapedQuote) + "'"
-}
-
-// unquote reads back what quote wrote, and nothing else.
-func (s shell) unquote(word string) (program string, ok bool) {
-	program = word
-	if inner, quoted := strings.CutPrefix(word, s.opening); quoted {
-		program = strings.ReplaceAll(strings.TrimSuffix(inner, "'"), s.escapedQuote, "'")
-	}
-	return filepath.FromSlash(program), s.quote(program) == word
-}
-
-// Quote makes one argument of a path, for a command that the user is told to type.
-func Quote(argument string) string { return strings.TrimPrefix(systemShell().quote(argument), "& ") }
-
 // ownsServer reports whether a server's command is one that setup writes. One that the user wrote
 // for our server is left alone, and any other is in the way.
-func (p Programs) ownsServer(command string, line int) (bool, error) {
+func (p Programs) ownsServer(command, home string, line int) (bool, error) {
 	if name := programName(command); name != "lineage-node" && (p.Node == "" || name != programName(p.Node)) {
 		return false, lineError(line, "another MCP server is named %q; rename or remove it", hosts.ServerName)
 	}
-	return filepath.IsAbs(command), nil
+	return isSpelled(command, home), nil
 }
 
 func lineError(line int, format string, args ...any) error {

@@ -88,7 +88,7 @@ func (tomlServer) add(text string, programs Programs) (string, error) {
 	}
 	quoted, _ := json.Marshal(programs.Node) // a JSON string is a TOML string too
 	if command, found := serverCommand(statements); found {
-		if ours, err := programs.ownsServer(command.value, lineAt(text, command.start)); !ours || command.value == programs.Node {
+		if ours, err := programs.ownsServer(command.value, "", lineAt(text, command.start)); !ours || command.value == programs.Node {
 			return text, err
 		}
 		line := text[command.start:command.end]
@@ -107,7 +107,7 @@ func (tomlServer) add(text string, programs Programs) (string, error) {
 	case text != "": // the file goes on ending without a line break
 		table = "\n\n" + strings.TrimSuffix(table, "\n")
 	}
-	text += strings.ReplaceAll(table, "\n", newlineOf(text))
+	text += withNewlinesOf(text, table)
 	return text, decodeTOML(text, new(any))
 }
 
@@ -116,7 +116,7 @@ func (tomlServer) add(text string, programs Programs) (string, error) {
 func (tomlServer) remove(text string, programs Programs) (string, error) {
 	statements, err := parseTOML(text)
 	command, _ := serverCommand(statements)
-	if ours, _ := programs.ownsServer(command.value, 0); !ours { // another's server is not in the way of this
+	if ours, _ := programs.ownsServer(command.value, "", 0); !ours { // another's server is not in the way of this
 		return text, err
 	}
 	newline, terminated := newlineOf(text), strings.HasSuffix(text, "\n")

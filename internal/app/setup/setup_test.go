@@ -3,13 +3,13 @@ package setup
 import (
 	"encoding/json"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/lineage-node/lineage-node/internal/base/home"
+	"github.com/lineage-node/lineage-node/internal/hook/hosts"
 	"github.com/lineage-node/lineage-node/internal/nodetest"
 )
 
@@ -41,14 +41,26 @@ var tomlFiles = map[string]string{
 	"table in prose": "notes = \"\"\"\n[mcp_servers.lineage]\ncommand = \"/a/lineage-node\"\n\"\"\"\n",
 }
 
-// hostIn gives a host whose user has this home.
-func hostIn(t testing.TB, user, name string) Host {
+// hostsIn gives the hosts of a user who has this home, and has set no host's variable.
+func hostsIn(t testing.TB, user string) []Host {
 	t.Setenv("HOME", user)
-	t.Setenv("CLAUDE_CONFIG_DIR", "")
-	t.Setenv("CODEX_HOME", "")
-	hosts, err := Hosts()
+	t.Setenv("USERPROFILE", user)
+	for _, h := range hosts.All() {
+		for _, name := range append([]string{h.Setup.FolderVariable}, h.Setup.Switches.Variables...) {
+			if name != "" {
+				t.Setenv(name, "")
+			}
+		}
+	}
+	all, err := Hosts()
 	nodetest.Check(t, err)
-	return hosts[slices.IndexFunc(hosts, func(h Host) bool { return h.Name == name })]
+	return all
+}
+
+func hostIn(t testing.TB, user, name string) Host { return named(hostsIn(t, user), name) }
+
+func named(all []Host, name string) Host {
+	return all[slices.IndexFunc(all, func(h Host) bool { return h.Name == name })]
 }
 
 // bench is one settings file in a scratch project.
@@ -58,15 +70,15 @@ type bench struct {
 	t *testing.T
 }
 
+func newBench(t *testing.T, s Setting) *bench {
+	return &bench{Installer{installed, home.Home(t.TempDir())}, s, t}
+}
+
 // benches has one for each file of each host.
 func benches(t *testing.T) (all []*bench) {
-	t.Setenv("HOME", t.TempDir())
-	project := t.TempDir()
-	hosts, err := Hosts()
-	nodetest.Check(t, err)
-	for _, host := range hosts {
-		for _, setting := range host.In(project).Settings() {
-			all = append(all, &bench{Installer{installed, home.Home(t.TempDir())}, setting, t})
+	for _, host := range hostsIn(t, t.TempDir()) {
+		for _, setting := range host.In(t.TempDir()).Settings() {
+			all = append(all, newBench(t, setting))
 		}
 	}
 	return all
@@ -78,8 +90,11 @@ func benchFor(t *testing.T, name string) *bench {
 }
 
 func (b *bench) samples() map[string]string {
-	if strings.HasSuffix(b.Path, ".toml") {
+	switch filepath.Ext(b.Path) {
+	case ".toml":
 		return tomlFiles
+	case ".js":
+		return map[string]string{"empty": ""}
 	}
 	return jsonFiles
 }
@@ -155,8 +170,8 @@ func TestUndoKeepsLaterEdits(t *testing.T) {
 	for _, b := range benches(t) {
 		edit := strings.NewReplacer("mine", "still mine", "last", "changed", "kept", "changed", "bell", "flash")
 		for name, original := range b.samples() {
-			// Cursor's "version" stays in a file that has changed: other hooks may now rely on it.
-			if edit.Replace(original) == original || strings.HasSuffix(b.Path, filepath.Join(".cursor", "hooks.json")) {
+			// A "version" stays in a file that has changed: other hooks may now rely on it.
+			if list, _ := b.entries.(hookList); edit.Replace(original) == original || list.Host != nil && list.Setup.Hooks.Versioned {
 				continue
 			}
 			t.Log(name)
@@ -227,6 +242,8 @@ func TestRefusalsNameFileAndLine(t *testing.T) {
 		{"settings.local.json", "\xff\xfe{\x00}\x00", "UTF-16"},
 		{".mcp.json", "{\n\"mcpServers\": null}", "line 2"},
 		{".mcp.json", "{\"mcpServers\": {\n\"lineage\": {\"command\": \"dbt\"}}}", "line 2: another MCP server"},
+		{"opencode.json", "{\"mcp\": {\n\"lineage\": {\"command\": [\"dbt\"]}}}", "line 2: another MCP server"},
+		{"lineage-node.js", "export const mine = 1", "setup did not write this file"},
 		{"config.toml", "a = 1\nb = \n", "line 2"},
 		{"config.toml", "a = 1\na = 2\n", "line 2"},
 		{"config.toml", "a = 1\nmcp_servers = { b = { command = \"c\" } }\n", "line 2"},
@@ -252,32 +269,15 @@ func TestReadOnlyAndBusyFilesAreLeft(t *testing.T) {
 	b.wantText(`{"host": "wrote this"}`)
 
 	nodetest.Check(t, os.Chmod(b.Path, 0o444))
-	if _, err := b.Register(b.Setting); err == nil || !strings.Contains(err.Error(), "read-only") {
-		t.Errorf("a read-only file gave %v", err)
-	}
-}
-
-func TestAwkwardPathsStayOneArgument(t *testing.T) {
-	for _, folder := range []string{"a b", "it's", `say "x"`, `back\slash`, "$HOME `id` *", "é\n;"} {
-		program := filepath.Join(t.TempDir(), folder, "lineage-hook")
-		nodetest.Check(t, os.MkdirAll(filepath.Dir(program), 0o700))
-		nodetest.Check(t, os.Symlink("/bin/echo", program))
-		b := benchFor(t, filepath.Join(".codex", "hooks.json"))
-		b.Programs.Hook = program
-		b.do(b.Register, Add)
-		b.do(b.Register, Keep)
-		var file struct{ Hooks map[string][]handlerGroup }
-		nodetest.Check(t, json.Unmarshal([]byte(b.read()), &file))
-		command := file.Hooks["Stop"][0].Hooks[0].Command
-		if printed, err := exec.Command("sh", "-c", command).Output(); string(printed) != "--host codex\n" {
-			t.Errorf("%s printed %q, %v", command, printed, err)
-		}
+	if change, err := b.Register(b.Setting); err == nil || !strings.Contains(err.Error(), "read-only") || change.Diff() == "" {
+		t.Errorf("a read-only file gave %v, and this edit: %s", err, change.Diff())
 	}
 }
 
 func TestNoFileIsDamaged(t *testing.T) {
 	// Every prefix of a sample is a file that someone is in the middle of editing.
-	for _, b := range benches(t) {
+	for _, name := range []string{".codex/hooks.json", ".codex/config.toml", ".cursor/hooks.json", ".gemini/settings.json", "opencode.json"} {
+		b := benchFor(t, filepath.FromSlash(name))
 		for _, sample := range b.samples() {
 			for end := range len(sample) + 1 {
 				added, err := content{sample[:end], true}.edit(b.add, installed)

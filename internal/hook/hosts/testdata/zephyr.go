@@ -26,8 +26,9 @@ var _ = register(&Host{
 	mcpNames: mcpNames{prefix: "mcp__", separator: "__"},
 	Setup: Setup{
 		Folder: ".zephyr", Commands: []string{"zephyr"},
-		Hooks:  HookFile{User: "hooks.json", Project: ".zephyr/hooks.json", Timeout: 5, OffSwitch: "quiet"},
-		Server: ServerFile{User: "servers.json", Project: ".zephyr/servers.json"},
-		Needs:  []string{"restart Zephyr"},
+		Hooks:    HookFile{User: "hooks.json", Project: ".zephyr/hooks.json", Timeout: 5},
+		Switches: Switches{User: []string{"hooks.json"}, Hooks: []Switch{{Key: "quiet", Off: WhenTrue}}},
+		Server:   ServerFile{User: "servers.json", Project: ".zephyr/servers.json"},
+		Needs:    []string{"restart Zephyr"},
 	},
 })

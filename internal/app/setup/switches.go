@@ -1,0 +1,104 @@
+package setup
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tailscale/hujson"
+
+	"github.com/lineage-node/lineage-node/internal/hook/hosts"
+)
+
+// switchedOff finds a switch that is off in the last file that sets it.
+func (h Host) switchedOff(switches []hosts.Switch, subject string) *Obstacle {
+	for _, s := range switches {
+		file, key, value := h.lastValue(s)
+		var remedy string
+		switch {
+		case s.Off == hosts.WhenTrue && value == true, s.Off == hosts.WhenFalse && value == false:
+			remedy = fmt.Sprintf("remove %q from %s", key, file)
+		case s.Off == hosts.WhenListed && slices.ContainsFunc(stringsOf(value), namesUs):
+			remedy = fmt.Sprintf("take %s out of %q in %s", hosts.ServerName, key, file)
+		case s.Off == hosts.WhenLeftOut && len(stringsOf(value)) > 0 && !slices.ContainsFunc(stringsOf(value), namesUs):
+			remedy = fmt.Sprintf("add %q to %q in %s", hosts.ServerName, key, file)
+		default:
+			continue
+		}
+		return &Obstacle{subject + " switched off in " + file, remedy}
+	}
+	return nil
+}
+
+// namesUs reports whether an item of a list is a pattern for our server, or a command of ours.
+func namesUs(item string) bool {
+	matches, _ := path.Match(item, hosts.ServerName) // a bad pattern matches nothing
+	return matches || strings.Contains(item, "lineage-hook")
+}
+
+func (h Host) lastValue(s hosts.Switch) (file, key string, value any) {
+	for _, file := range slices.Backward(h.switchFiles()) {
+		settings := readSettings(file)
+		for _, key := range []string{s.Key, s.OldKey} {
+			if value := valueAt(settings, key); value != nil {
+				return file, key, value
+			}
+		}
+	}
+	return "", "", nil
+}
+
+// switchFiles lists the files that the host reads where it is started, the one that counts most last.
+func (h Host) switchFiles() (paths []string) {
+	for _, name := range h.Setup.Switches.User {
+		paths = append(paths, filepath.Join(h.folder, name))
+	}
+	for _, folder := range slices.Backward(ProjectsAround(h.workingFolder())) {
+		for _, name := range h.Setup.Switches.Project {
+			paths = append(paths, filepath.Join(folder, name))
+		}
+	}
+	return paths
+}
+
+func (h Host) switchedOffByVariable() *Obstacle {
+	for _, name := range h.Setup.Switches.Variables {
+		if value := strings.ToLower(os.Getenv(name)); value == "1" || value == "true" {
+			return &Obstacle{"its hooks are switched off by " + name, "start it without " + name + " in its environment"}
+		}
+	}
+	return nil
+}
+
+// readSettings decodes a JSON or TOML file. One that cannot be read sets nothing.
+func readSettings(path string) (settings any) {
+	if filepath.Ext(path) == ".toml" {
+		_ = decodeTOML(readText(path), &settings)
+	} else if plain, err := hujson.Standardize([]byte(readText(path) + "\n")); err == nil {
+		_ = json.Unmarshal(plain, &settings)
+	}
+	return settings
+}
+
+// valueAt follows a key with dots, and gives nil if there is no such value.
+func valueAt(value any, key string) any {
+	for step := range strings.SplitSeq(key, ".") {
+		object, _ := value.(map[string]any)
+		value = object[step]
+	}
+	return value
+}
+
+func stringsOf(value any) (texts []string) {
+	list, _ := value.([]any)
+	for _, item := range list {
+		if text, isText := item.(string); isText {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}

@@ -1,0 +1,90 @@
+package setup
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/lineage-node/lineage-node/internal/base/words"
+)
+
+// distrustedFolder looks for the user's decision on the working folder, or the nearest one above it.
+func (h Host) distrustedFolder() *Obstacle {
+	record := h.Setup.Trust
+	if record.File == "" || h.project == "" && !record.StopsAll {
+		return nil
+	}
+	trusted := !record.Silent
+	decisions := h.folderDecisions()
+nearest:
+	for _, folder := range foldersUpFrom(h.workingFolder()) {
+		for decided, trusts := range decisions {
+			if sameFile(decided, folder) {
+				trusted = trusts
+				break nearest
+			}
+		}
+	}
+	if trusted {
+		return nil
+	}
+	return &Obstacle{"it runs no hooks of ours in " + h.workingFolder() + ", which you have not trusted", record.HowTo}
+}
+
+// folderDecisions says of each folder in the host's record whether it is trusted.
+func (h Host) folderDecisions() map[string]bool {
+	record, decisions := h.Setup.Trust, map[string]bool{}
+	settings := readSettings(filepath.Join(h.folder, record.File))
+	if record.Key != "" {
+		for _, folder := range stringsOf(valueAt(settings, record.Key)) {
+			decisions[folder] = true
+		}
+		return decisions
+	}
+	folders, _ := settings.(map[string]any)
+	for folder, decision := range folders {
+		if decision != nil {
+			decisions[folder] = fmt.Sprint(decision) != record.Refusal
+		}
+	}
+	return decisions
+}
+
+var wordBreak = regexp.MustCompile(`\B[A-Z]`)
+
+// untrustedHooks looks for the host's record of trust in each of our hooks. The hash in such a record
+// is the host's own, so it does not show whether the hook has changed since.
+func (h Host) untrustedHooks() *Obstacle {
+	if h.Setup.Hooks.TrustFile == "" {
+		return nil
+	}
+	var config struct {
+		Hooks struct {
+			State map[string]struct {
+				Hash    string `toml:"trusted_hash"`
+				Enabled *bool
+			}
+		}
+	}
+	// A file that cannot be read trusts nothing.
+	_ = decodeTOML(readText(filepath.Join(h.folder, h.Setup.Hooks.TrustFile)), &config)
+	file, trusted := h.whereHooksAreRead().hooksFile, map[string]bool{}
+	for key, state := range config.Hooks.State {
+		// A key is FILE:EVENT:GROUP:HANDLER, and the host may spell the file's path another way.
+		if parts := strings.Split(key, ":"); len(parts) > 3 && sameFile(strings.Join(parts[:len(parts)-3], ":"), file) {
+			trusted[strings.Join(parts[len(parts)-3:], ":")] = state.Hash != "" && (state.Enabled == nil || *state.Enabled)
+		}
+	}
+	hooks, skipped := readJSON(file), 0
+	for _, event := range h.Events(true) {
+		name := strings.ToLower(wordBreak.ReplaceAllString(event, "_$0"))
+		if r := h.hookList().ours(hooks, event); r != nil && !trusted[fmt.Sprintf("%s:%v:%v", name, r[2], r[4])] {
+			skipped++
+		}
+	}
+	if skipped == 0 {
+		return nil
+	}
+	return &Obstacle{"it skips " + words.Count(skipped, "hook") + " that you have not trusted", h.Setup.Hooks.HowToTrust}
+}
