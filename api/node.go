@@ -32,6 +32,8 @@ type Status struct {
 	Verification *Verification  `json:"verification,omitempty"`
 	Checks       Checks         `json:"checks"`
 	Plugins      []PluginHealth `json:"plugins,omitempty"`
+	// Hosts are those that have been heard or rejected. It is nil from a node that does not keep them.
+	Hosts []HostHealth `json:"hosts,omitzero"`
 	// Release is the version of the running program.
 	Release   string    `json:"release,omitempty"`
 	StartedAt time.Time `json:"startedAt,omitzero"`
@@ -50,6 +52,17 @@ type Hooks struct {
 	Rejected  int `json:"rejected"`
 	// Dropped counts the hooks that found this machine's spool, or its disk, full.
 	Dropped        int       `json:"dropped,omitempty"`
+	LastRejection  string    `json:"lastRejection,omitempty"`
+	LastRejectedAt time.Time `json:"lastRejectedAt,omitzero"`
+}
+
+// HostHealth says how one host's hooks have fared.
+type HostHealth struct {
+	Name string `json:"name"`
+	// LastHeardAt is when an agent of it last sent a hook.
+	LastHeardAt time.Time `json:"lastHeardAt,omitzero"`
+	// Rejected counts its hooks that could not be read, since the node started.
+	Rejected       int       `json:"rejected,omitempty"`
 	LastRejection  string    `json:"lastRejection,omitempty"`
 	LastRejectedAt time.Time `json:"lastRejectedAt,omitzero"`
 }

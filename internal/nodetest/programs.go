@@ -80,8 +80,8 @@ func Environment(t testing.TB, userHome string, dir home.Home) []string {
 		path = append(path, filepath.Dir(git))
 	}
 	return []string{
-		"PATH=" + strings.Join(path, string(os.PathListSeparator)), "HOME=" + userHome, "LINEAGE_HOME=" + string(dir),
-		"LINEAGE_AUTOSTART=0", "LINEAGE_NATS_ADDR=" + freePort, "LINEAGE_HTTP_ADDR=" + freePort,
+		"PATH=" + strings.Join(path, string(os.PathListSeparator)), "HOME=" + userHome, "USERPROFILE=" + userHome,
+		"LINEAGE_HOME=" + string(dir), "LINEAGE_AUTOSTART=0", "LINEAGE_NATS_ADDR=" + freePort, "LINEAGE_HTTP_ADDR=" + freePort,
 	}
 }
 

@@ -14,10 +14,10 @@ func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "doctor", GroupID: groupRun, Args: cobra.NoArgs,
 		Short: "Check the installation, and say how to fix it",
-		Long: `Checks the programs, each host's settings, the node, a hook's way there and back, the spool,
-rejected hooks, free space, the journal with its base and heads, and what the node has found about its
-chain and its rules. If no node is running, its test hook starts one. It exits 1 if a check fails,
-and 0 if there are only warnings.`,
+		Long: `Checks the programs, each host's settings and when it was last heard, the node, a hook's way there
+and back, the spool, rejected hooks, free space, the journal with its base and heads, and what the node
+has found about its chain and its rules. If no node is running, its test hook starts one. It exits 1
+if a check fails, and 0 if there are only warnings.`,
 		Example: `  lineage-node doctor --json | jq '.checks[] | select(.fix)'`,
 		RunE: func(command *cobra.Command, _ []string) error {
 			dir, err := home.FromEnv()

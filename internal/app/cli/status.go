@@ -110,6 +110,11 @@ func (a *app) printStatus(s api.Status) {
 		if s.Hooks.LastRejection != "" {
 			row("  last rejected", words.Relative(s.Hooks.LastRejectedAt, now)+": "+s.Hooks.LastRejection)
 		}
+		for _, h := range s.Hosts {
+			if !h.LastHeardAt.IsZero() {
+				row("  "+h.Name, "last heard "+words.Relative(h.LastHeardAt, now))
+			}
+		}
 		if s.Hooks.Dropped > 0 {
 			row("  dropped", words.Count(s.Hooks.Dropped, "hook")+" found the spool or its disk full")
 		}

@@ -44,6 +44,8 @@ type checkup struct {
 	home     home.Home
 	remote   bool
 	programs setup.Programs
+	// registered are the hosts that are set up, in any scope and state.
+	registered []setup.Host
 	// status is nil while no node has answered.
 	status   *api.Status
 	findings []Finding
@@ -59,6 +61,7 @@ func Examine(ctx context.Context, dir home.Home) []Finding {
 	}
 	e.checkRoundTrip(ctx)
 	e.checkSpool(ctx)
+	e.checkHeard(ctx)
 	e.checkRejections()
 	e.checkPlugins()
 	e.checkSpace()

@@ -21,22 +21,21 @@ func (e *checkup) checkHosts() {
 	here, _ := os.Getwd() // without one there is no project
 	scopes := append([]string{""}, setup.ProjectsAround(here)...)
 	var absent []setup.Host
-	registered := false
 	for _, host := range hosts {
 		if slices.ContainsFunc(scopes, func(project string) bool { return e.checkHost(host.In(project), project) }) {
-			registered = true
+			e.registered = append(e.registered, host)
 		} else if host.Installed() {
 			absent = append(absent, host)
 		}
 	}
 	for _, host := range absent {
 		state := Failed
-		if registered {
+		if len(e.registered) > 0 {
 			state = Warning
 		}
 		e.reportAbsent(host, state, scopes[1:])
 	}
-	if !registered && len(absent) == 0 {
+	if len(e.registered) == 0 && len(absent) == 0 {
 		e.report("hosts", Failed, setup.NameOne, "%s", setup.NoneFound)
 	}
 }

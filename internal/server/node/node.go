@@ -53,12 +53,13 @@ type Node struct {
 	PluginStates *pluginhost.States
 
 	engine    *engine.Engine
+	hosts     *hostWatch
 	startedAt time.Time
 }
 
 // New returns the node of an engine.
 func New(e *engine.Engine, c Config) *Node {
-	n := &Node{engine: e, startedAt: e.Now().UTC(), Checks: &query.Checks{Home: c.Home, Plugins: c.Plugins}}
+	n := &Node{engine: e, hosts: watchHosts(e), startedAt: e.Now().UTC(), Checks: &query.Checks{Home: c.Home, Plugins: c.Plugins}}
 	reader := &query.Reader{Engine: e, History: engine.NewHistory(e), Checks: n.Checks}
 	feed, pages := query.NewFeed(e), new(query.Pages)
 	n.Agents = &query.Agents{Reader: reader, Pages: pages}
@@ -94,6 +95,7 @@ func (n *Node) Status(ctx context.Context, _ lookup.Client, _ struct{}) (api.Sta
 			LastRejection: counts.LastRejection, LastRejectedAt: counts.LastRejectedAt.UTC(),
 		}
 	})
+	status.Hosts = n.hosts.health()
 	status.Hooks.Dropped = n.Hooks.Spool.Dropped()
 	status.Verification, status.Checks = n.Checks.Results()
 	return status, nil
