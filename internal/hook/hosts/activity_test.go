@@ -44,7 +44,7 @@ func TestADialogIsNeverAnswered(t *testing.T) {
 	for _, host := range hosts.Names() {
 		for _, event := range []string{"PermissionRequest", "Elicitation", "ElicitationResult", "Notification", "PreCompact", "PostCompact"} {
 			for _, kind := range []hosts.AnswerKind{hosts.Context, hosts.Denial, hosts.HeldStop} {
-				if hosts.Takes(hookOf(host, event, ""), kind) {
+				if hosts.Takes(&events.Hook{Host: host, Event: event}, kind) {
 					t.Errorf("%s %s takes an answer of kind %d", host, event, kind)
 				}
 			}

@@ -21,9 +21,17 @@ func FuzzPayload(f *testing.F) {
 	f.Add([]byte(`{"hook_event_name":"PostToolUse","session_id":"s","agent_id":"a","tool_name":"Agent","tool_input":{"description":"\ud83d\ude00"},"tool_response":{"agentId":"b"}}`))
 	f.Add([]byte(`{"hook_event_name":"SubagentStop","session_id":"s","agent_id":"a","transcript_path":"/r/rollout-2026-01-05T10-00-00-p.jsonl"}`))
 	f.Add([]byte(`{"hook_event_name":"subagentStart","cursor_version":"2","conversation_id":"c","subagent_id":"x","workspace_roots":["/w"]}`))
+	f.Add([]byte(`{"hook":"session.created","input":{"sessionID":"a","info":{"parentID":"s","agent":"x","title":"t (@x subagent)"}}}`))
+	f.Add([]byte(`{"hook":"tool.execute.before","input":{"sessionID":"s","tool":"lineage_inbox","callID":"c"},"output":{"args":{}}}`))
+	f.Add([]byte(`{"hook":"tool_result","sessionId":"a","parentSessionId":"s","event":{"toolName":"subagent","toolCallId":"c","input":{"task":"t"}}}`))
+	f.Add([]byte(`{"hook_event_name":"PreToolUse","session_id":"a","agent_id":"a","parent_agent_id":"s","tool_name":"lineage-wait","tool_input":{}}`))
 	f.Fuzz(func(t *testing.T, payload []byte) {
-		for _, host := range []string{"claude", "codex", "cursor"} {
+		for _, host := range hosts.Names() {
 			sent := hosts.Reduce(payload, fuzzedArrival(host))
+			answer := hosts.Exchange{Host: host, Hook: sent.Hook, Payload: payload}.Finish([]byte(hosts.Silence))
+			if len(answer) > 0 && !json.Valid(answer) {
+				t.Fatalf("%s is answered %s", host, answer)
+			}
 			var received wire.Delivery
 			wire, _ := json.Marshal(sent)
 			if err := json.Unmarshal(wire, &received); err != nil || received.Check() != nil {

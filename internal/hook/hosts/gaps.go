@@ -40,7 +40,7 @@ func LacksRoot(h *events.Hook) bool { return h.Root == "" && Named(h.Host).gaps.
 
 // SetRoot also corrects what was read on the guess that the speaker is a root.
 func SetRoot(h *events.Hook, root string) {
-	h.Root, h.Session, h.RootOnly = root, root, false
+	h.Root, h.Session = root, root
 	if h.Conversation == root {
 		return
 	}

@@ -53,7 +53,8 @@ func geminiSessionOf(r *reading) geminiSession {
 	file = worktree.Clean(file, "")
 	s := geminiSession{disk: r.disk, id: r.Session, root: new(geminiTranscript)}
 	if file != "" && !strings.ContainsAny(s.id, `/\`) {
-		s.root, s.folder = s.readTail(file), path.Join(path.Dir(file), s.id)
+		s.folder = path.Join(path.Dir(file), s.id)
+		s.root = s.readTail(file)
 	}
 	return s
 }
@@ -166,8 +167,8 @@ func (s geminiSession) readTail(file string) *geminiTranscript {
 			return t
 		}
 		if isWhole {
-			// It has made no call yet. A subagent's file is empty for an instant, but a root's has a call by now.
-			t.understood = s.root != nil && (len(tail) == 0 || s.readHead(t))
+			// A subagent may have made no call yet, and its file is empty for an instant. A root has made one.
+			t.understood = path.Dir(file) == s.folder && (len(tail) == 0 || s.readHead(t))
 			break
 		}
 	}

@@ -35,7 +35,7 @@ func TestUnreadableHooksAreRejectedWithTheirReason(t *testing.T) {
 			t.Errorf("%.60q gives %+v %+v, want %q", payload, d.Hook, d.Rejected, reason)
 		}
 	}
-	if d := reduce("gemini", start+`"session_id":"s"}`); d.Rejected == nil || d.Rejected.Host != "" {
+	if d := reduce("hal", start+`"session_id":"s"}`); d.Rejected == nil || d.Rejected.Host != "" {
 		t.Errorf("an unknown host gives %+v", d)
 	}
 }

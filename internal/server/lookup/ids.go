@@ -48,13 +48,30 @@ func (s State) agent(field, text string, prefix bool, minPrefix int) (a lineage.
 		candidates = s.candidates(text, Viewpoint{})
 	}
 	if len(candidates) == 0 {
-		return complete(field, text, prefix && len(text) >= minPrefix, s.Tree().Prefixed, s.Describe)
+		return complete(field, text, prefix && len(text) >= minPrefix, s.shortenedTo, s.Describe)
 	}
 	target, found, err := s.only(field, text, candidates)
 	if found && target.Conversation == "" {
 		return a, false, api.Errorf(api.NotFound, "%s: %s has no id yet", field, s.DescribeTarget(target))
 	}
 	return target.Agent, found, err
+}
+
+// shortenedTo yields the agents for whose id a text may stand. A subagent's id may be its root's, a
+// colon and more. The beginning of that means the root, and the subagent is its two ends: 1a52edf5:eea96164.
+func (s State) shortenedTo(text string) iter.Seq2[string, lineage.Agent] {
+	beginning, end, _ := strings.Cut(text, ":")
+	return func(yield func(string, lineage.Agent) bool) {
+		for id, a := range s.Tree().Prefixed(beginning) {
+			fits := strings.HasPrefix(id, text)
+			if strings.HasPrefix(id, a.Root+":") {
+				fits = fits && len(text) > len(a.Root) || end != "" && strings.HasSuffix(id, end)
+			}
+			if fits && !yield(id, a) {
+				return
+			}
+		}
+	}
 }
 
 // Notice finds a notice by its id or, if prefix is set, by the beginning of its id.

@@ -19,7 +19,7 @@ func (s State) Named(field, name string, from Viewpoint) (target Target, found b
 	if candidates := s.candidates(name, from); len(candidates) > 0 {
 		return s.only(field, name, candidates)
 	}
-	a, found, err := complete(field, name, utf8.RuneCountInString(name) >= api.MinActingPrefix, s.Tree().Prefixed, s.Describe)
+	a, found, err := complete(field, name, utf8.RuneCountInString(name) >= api.MinActingPrefix, s.shortenedTo, s.Describe)
 	return s.TargetOf(a), found, err
 }
 

@@ -85,10 +85,14 @@ func (p past) fill(h *events.Hook) {
 
 // fillRoot leaves a subagent unplaced while its parent is unknown.
 func (p past) fillRoot(h *events.Hook) {
-	if root := p.rootOf(h); root != "" {
+	root := p.rootOf(h)
+	// Only a subagent has a type, so one that has is not guessed to be a root.
+	if a, _ := p.tree.Agent(h.Conversation); root == "" && h.RootOnly && a.Type == "" {
+		root = h.Conversation
+	}
+	h.RootOnly = false
+	if root != "" {
 		hosts.SetRoot(h, root)
-	} else if h.RootOnly {
-		hosts.SetRoot(h, h.Conversation)
 	}
 }
 
