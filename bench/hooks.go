@@ -20,7 +20,11 @@ var ctx = context.Background()
 
 // spawn times one process from its start to its exit, and checks what it printed.
 func (r *run) spawn(m *nodetest.Machine, program string, stdin []byte, want string) float64 {
-	command := m.Command(program, "--host", "claude")
+	return r.spawnAs("claude", m, program, stdin, want)
+}
+
+func (r *run) spawnAs(host string, m *nodetest.Machine, program string, stdin []byte, want string) float64 {
+	command := m.Command(program, "--host", host)
 	command.Stdin = bytes.NewReader(stdin)
 	var output []byte
 	var err error

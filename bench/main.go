@@ -56,7 +56,7 @@ func main() {
 		name    string
 		measure func()
 	}{
-		{"hooks", r.hooks}, {"crowd", r.crowd}, {"waiting", r.waiting}, {"verdicts", r.verdicts},
+		{"hooks", r.hooks}, {"hosts", r.otherHosts}, {"crowd", r.crowd}, {"waiting", r.waiting}, {"verdicts", r.verdicts},
 		{"throughput", r.throughput}, {"journal", r.journal}, {"memory", r.memory}, {"scaling", r.scaling},
 		{"depth", r.depth}, {"seeking", r.seeking}, {"cluster", r.cluster},
 	} {

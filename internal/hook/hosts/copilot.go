@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/base/jsonscan"
@@ -26,9 +27,10 @@ var _ = register(&Host{
 		// It fires even where nobody is asked.
 		{name: "PermissionRequest", kind: events.Notification, unregistered: true},
 	},
-	eventName: copilotEventName,
-	variables: []string{"COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"},
-	read:      readCopilot, inspect: runBy("copilot"),
+	eventName:   copilotEventName,
+	ToolTimeout: time.Minute, // that of the usual MCP library, since its own is not documented
+	variables:   []string{"COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"},
+	read:        readCopilot, inspect: runBy("copilot"),
 	gaps: gaps{root: true, callID: true, asker: true, earlyEnd: true, isSpawn: hasSameTask, spawnAt: events.TurnStart},
 	tools: []tool{
 		{names: []string{"Bash", "PowerShell", "powershell"}, shell: true},

@@ -2,6 +2,7 @@ package hosts
 
 import (
 	"encoding/json"
+	"time"
 
 	"github.com/lineage-node/lineage-node/events"
 )
@@ -18,8 +19,9 @@ var _ = register(&Host{
 		{name: "Notification", kind: events.Notification, read: readGeminiNotification},
 		{name: "SessionEnd", kind: events.SessionEnd},
 	},
-	variables: []string{"GEMINI_CLI"},
-	read:      readGemini, inspect: runBy("gemini"),
+	ToolTimeout: 10 * time.Minute,
+	variables:   []string{"GEMINI_CLI"},
+	read:        readGemini, inspect: runBy("gemini"),
 	gaps: gaps{asker: true},
 	tools: []tool{
 		{names: []string{"run_shell_command"}, shell: true},

@@ -3,6 +3,7 @@ package hosts
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/base/jsonscan"
@@ -43,6 +44,7 @@ func likeOpenCode(h Host) *Host {
 		pluginBell,
 	}
 	h.eventName, h.Ringing = pluginEventName, pluginRinging
+	h.ToolTimeout = time.Minute
 	h.read, h.inspect = readOpenCode, inspectPlugin
 	h.gaps = gaps{root: true, childStopsWithTurn: true, isSpawn: hasSameLabel, spawnAt: events.AgentStart}
 	h.tools = []tool{

@@ -3,6 +3,7 @@ package hosts
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/base/jsonscan"
@@ -25,8 +26,9 @@ var _ = register(&Host{
 		pluginBell,
 	},
 	eventName: pluginEventName, Ringing: pluginRinging,
-	variables: []string{"PI_SESSION_ID"},
-	read:      readPi, inspect: inspectPlugin,
+	ToolTimeout: time.Minute,
+	variables:   []string{"PI_SESSION_ID"},
+	read:        readPi, inspect: inspectPlugin,
 	gaps: gaps{root: true, isSpawn: hasSameTask, spawnAt: events.TurnStart},
 	tools: []tool{
 		{names: []string{"bash", "powershell"}, shell: true},

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"strings"
+	"time"
 
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/base/jsonscan"
@@ -33,9 +34,10 @@ var _ = register(&Host{
 		// Any answer denies the call, and the Notification that follows says as much as this.
 		{name: "PermissionRequest", kind: events.Notification, unregistered: true, mute: true},
 	},
-	Ringing:   &Ringing{Message: qwenRing, tokenVariable: "QWEN_CODE_MESSAGING_TOKEN", address: qwenAddress},
-	variables: []string{"QWEN_CODE", "QWEN_CODE_SESSION_ID"},
-	read:      readQwen, inspect: runBy("qwen"),
+	Ringing:     &Ringing{Message: qwenRing, tokenVariable: "QWEN_CODE_MESSAGING_TOKEN", address: qwenAddress},
+	ToolTimeout: 10 * time.Minute,
+	variables:   []string{"QWEN_CODE", "QWEN_CODE_SESSION_ID"},
+	read:        readQwen, inspect: runBy("qwen"),
 	gaps: gaps{isSpawn: hasSameID, spawnAt: events.AgentStart},
 	tools: []tool{
 		{names: []string{"run_shell_command"}, shell: true},
