@@ -6,7 +6,6 @@
 package forwarder
 
 import (
-	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -119,10 +118,7 @@ func (h *hookRun) forward() (reply, error) {
 	if spool.Spool(h.home.Spool()).BackingOff() {
 		return reply{}, errBackingOff
 	}
-	request, err := json.Marshal(requestFor(delivery))
-	if err != nil {
-		return reply{}, err
-	}
+	request := requestFor(delivery).JSON()
 	sending := func() { h.setDelivery(delivery, true) }
 	if home.NodeIsRemote() {
 		return askRemote(request, sending)

@@ -33,7 +33,7 @@ func FuzzPayload(f *testing.F) {
 				t.Fatalf("%s is answered %s", host, answer)
 			}
 			var received wire.Delivery
-			wire, _ := json.Marshal(sent)
+			wire := wire.Request{Delivery: sent}.JSON()
 			if err := json.Unmarshal(wire, &received); err != nil || received.Check() != nil {
 				t.Fatalf("%s: %v, %v", wire, err, received.Check())
 			}
