@@ -11,8 +11,8 @@ type HookReply struct {
 	// Lineage is the speaker's own chain, without peers.
 	Lineage Observed[Lineage] `json:"lineage"`
 	Notices []Notice          `json:"notices"`
-	// Answer is what to print for the host. It is absent where even {} would decide something.
-	Answer json.RawMessage `json:"answer,omitempty"`
+	// Answer is what to print for the host. It is null where even {} would decide something.
+	Answer json.RawMessage `json:"answer"`
 }
 
 // Status describes a node.

@@ -107,3 +107,15 @@ func TestDocumentedCommandsExist(t *testing.T) {
 		t.Errorf("only %d command lines were found", len(lines))
 	}
 }
+
+func TestThePluginInTheManualIsTheExample(t *testing.T) {
+	listings := regexp.MustCompile("(?s)<!-- (\\S+) -->\n```go\n(.*?)```").FindAllStringSubmatch(read(t, top+"docs/first-plugin.md"), -1)
+	for _, listing := range listings {
+		if diff := cmp.Diff(read(t, top+listing[1]), listing[2]); diff != "" {
+			t.Errorf("the page differs from %s:\n%s", listing[1], diff)
+		}
+	}
+	if len(listings) != 2 {
+		t.Errorf("%d listings were found", len(listings))
+	}
+}

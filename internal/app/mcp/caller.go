@@ -45,6 +45,10 @@ func (s *Server) trace(ctx context.Context, info *sdk.Implementation, meta sdk.M
 	}
 	metaText, _ := json.Marshal(meta) // what cannot be read names nobody
 	named := hosts.CallerOf(metaText)
+	if named.CallID == hosts.StampOfNobody {
+		c.traced = api.TraceReply{Why: "it is ambiguous: another agent may have this same call open", Ambiguous: true}
+		return c, nil
+	}
 	request := api.TraceRequest{
 		Conversation: named.Conversation, CallID: named.CallID,
 		Host: c.axes.Host, Tool: tool, InputDigest: jsonscan.Value(jsonscan.Trim(arguments)).Digest(),

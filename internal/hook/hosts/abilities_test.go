@@ -89,8 +89,8 @@ func TestAnMCPCallIsTracedBesideATwin(t *testing.T) {
 
 		// Another session has the same call open, even under the same id.
 		twin := row{Host: call.Host, Payload: []byte(strings.ReplaceAll(string(call.Payload), p.root(), "twin"))}
-		if strings.Contains("opencode kilo", call.Host) {
-			twin.Payload = slices.Concat([]byte(`{"parentID":"",`), twin.Payload[1:])
+		if call.Host == "opencode" || call.Host == "kilo" {
+			twin.Payload = slices.Concat([]byte("{"+rootMark), twin.Payload[1:])
 		}
 		twinsAnswer := p.send(twin)
 		if call.Host == "qwen" { // its hooks cannot stamp a call
@@ -99,6 +99,11 @@ func TestAnMCPCallIsTracedBesideATwin(t *testing.T) {
 		}
 		wantIn(t, "whoami", whoami(answer), "You are "+p.root())
 		wantIn(t, "the twin's whoami", whoami(twinsAnswer), "You are twin")
+
+		if call.Host == "gemini" {
+			unmatched := row{Host: call.Host, Payload: []byte(strings.Replace(string(call.Payload), "/chats/", "/elsewhere/", 1))}
+			wantIn(t, "a call that no transcript has", whoami(p.send(unmatched)), "ambiguous")
+		}
 
 		for tool, err := range server.Tools(t.Context(), nil) {
 			nodetest.Check(t, err)

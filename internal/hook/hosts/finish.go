@@ -50,7 +50,7 @@ func (e Exchange) stamp(event event, answer []byte) []byte {
 	if arguments == nil {
 		arguments = jsonscan.Value(Silence) // a plugin adds the stamp to the arguments that it holds
 	}
-	stamped, ok := member{StampKey, cmp.Or(e.Hook.Call.ID, e.Hook.ID)}.addTo(arguments)
+	stamped, ok := member{StampKey, cmp.Or(e.Hook.Call.ID, StampOfNobody)}.addTo(arguments)
 	if ok {
 		answer, _ = event.stamp(stamped).addTo(answer)
 	}

@@ -71,6 +71,9 @@ func OfClient(name string) string {
 // MCP request pass it on, and the server takes it out again.
 const StampKey = "lineage_call"
 
+// StampOfNobody marks a call whose hook could not tell who makes it.
+const StampOfNobody = "unknown"
+
 // Caller is what a host says of the agent that makes an MCP request.
 type Caller struct{ Conversation, CallID string }
 

@@ -90,8 +90,6 @@ func newPlayer(t *testing.T, name string, changes []string) *player {
 	return p
 }
 
-func (p *player) host() string { return p.rows[0].Host }
-
 func (p *player) root() string { return p.agents[0].Conversation }
 
 // send gives what the forwarder prints.

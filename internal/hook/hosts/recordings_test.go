@@ -46,18 +46,22 @@ func (p *player) checkJournal() {
 	if len(spawns) != len(p.agents)-1 {
 		t.Errorf("of %d subagents, these are tied to a call: %v", len(p.agents)-1, spawns)
 	}
-	for _, want := range p.agents {
-		got := p.agent(want.Conversation)
-		isExact := want.Depth == 0 || got.Resolution == "transcript" && got.State == "stopped"
-		if got.Parent != want.Parent || got.Root != want.Root || got.Depth != want.Depth || got.Type != want.Type || !isExact {
-			t.Errorf("%+v should be %+v", got, want)
-		}
-	}
+	p.checkTree()
 	stored, _ := json.Marshal(hooks)
 	if content := regexp.MustCompile(`\[\[agent:|echo |touch |is done|not there`).Find(stored); content != nil {
 		t.Errorf("the journal has %q", content)
 	}
 	p.verifies()
+}
+
+func (p *player) checkTree() {
+	for _, want := range p.agents {
+		got := p.agent(want.Conversation)
+		isExact := want.Depth == 0 || got.Resolution == "transcript" && got.State == "stopped"
+		if got.Parent != want.Parent || got.Root != want.Root || got.Depth != want.Depth || got.Type != want.Type || !isExact {
+			p.t.Errorf("%+v should be %+v", got, want)
+		}
+	}
 }
 
 func TestEachNoticeReachesItsOwnAgentOnce(t *testing.T) {

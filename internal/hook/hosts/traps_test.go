@@ -21,7 +21,7 @@ func TestNothingIsPrintedWhereAnAnswerDeniesQwensCall(t *testing.T) {
 		p.publish(api.PublishRequest{To: p.root(), Text: "news"})
 		reply, err := p.node.Hook(t.Context(), "qwen", "", request.Payload)
 		nodetest.Check(t, err)
-		printed := []string{string(reply.Answer), p.send(request), p.send(row{Host: "qwen", Payload: request.Payload[:80]})}
+		printed := []string{strings.TrimPrefix(string(reply.Answer), "null"), p.send(request), p.send(row{Host: "qwen", Payload: request.Payload[:80]})}
 		p.node.Stop()
 		if printed = append(printed, p.send(request)); strings.Join(printed, "") != "" {
 			t.Errorf("over NATS, and with a whole payload, a cut one and no node, the answers are %q", printed)
