@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from rigs.chat_hosts import HOSTS
 from rigs.common import SYSTEM_PATH, Json, read_lines, strings_in
 
 HERE = Path(__file__).resolve().parent
@@ -24,6 +25,8 @@ class Tools:
     programs: Path
     claude: Path
     codex: Path
+    modules: Path
+    node: Path
 
 
 class CaseError(Exception):
@@ -41,12 +44,17 @@ class Transcripts:
     def __init__(self, requests: list[Json]) -> None:
         self.requests = requests
         self.text = {request["agent"]: "\n".join(strings_in(request["heard"])) for request in requests}
-        self.ids: dict[str, str] = {request["agent"]: request["conversation"] for request in requests}
+        self.ids: dict[str, str] = {request["agent"]: request["conversation"] for request in requests if "conversation" in request}
 
     def shown(self, text: str, *agents: str) -> None:
         """Exactly these agents were shown the text, each once."""
         counts = {agent: sent.count(text) for agent, sent in self.text.items() if text in sent}
         expect(counts == dict.fromkeys(agents, 1), f"{text!r} was shown to {counts}, and not once to each of {agents}")
+
+    def last_turn(self, agent: str) -> str:
+        """What was new in the last request of an agent."""
+        *_, earlier, last = (request["heard"] for request in self.requests if request["agent"] == agent)
+        return "\n".join(strings_in(last[len(earlier) :]))
 
     def first_sent(self, text: str) -> float:
         """When a model was first sent the text."""
@@ -102,14 +110,14 @@ class Bench:
             finally:
                 node.terminate()
 
-    def rig(self, host: str, scenario: Json) -> Transcripts:
-        logs = self.folder / f"{host}-logs"
+    def rig(self, name: str, scenario: Json) -> Transcripts:
+        logs = self.folder / f"{name}-logs"
         logs.mkdir()
         file = logs / "scenario.json"
         file.write_text(json.dumps({"logs": str(logs), "env": self.env, **scenario}, indent=1))
-        command = [*CONTAINED, sys.executable, "-B", "-m", f"rigs.{host}", str(file)]
-        done = subprocess.run(command, cwd=HERE, env={"PATH": SYSTEM_PATH}, capture_output=True, text=True, timeout=300, check=False)
-        expect(done.returncode == 0, f"the {host} rig failed:\n{done.stdout}{done.stderr}")
+        command = [*CONTAINED, sys.executable, "-B", "-m", f"rigs.{name}", str(file)]
+        done = subprocess.run(command, cwd=HERE, env={"PATH": SYSTEM_PATH}, capture_output=True, text=True, timeout=900, check=False)
+        expect(done.returncode == 0, f"the {name} rig failed:\n{done.stdout}{done.stderr}")
         return Transcripts(read_lines(logs / "requests.ndjson"))
 
     def claude(self, scripts: Scripts, check: str = "true", run: Json | None = None, **more: object) -> Transcripts:
@@ -119,7 +127,7 @@ class Bench:
             "program": str(self.tools.claude),
             "keep": [str(self.folder)],
             "scripts": scripts,
-            "allow": ["Bash", "Read", "Edit", "Agent", "mcp__lineage"],
+            "allow": ["Bash", "Read", "Edit", "Write", "Agent", "mcp__lineage"],
             "runs": [
                 {"shell": f"cp {settings} ~/before && {self.setup}"},
                 run or {"prompt": "Go. [[agent:root]]"},
@@ -134,7 +142,7 @@ class Bench:
         hooks = "$CODEX_HOME/hooks.json"
         scenario = {
             "program": str(self.tools.codex),
-            "node": shutil.which("node"),
+            "node": str(self.tools.node),
             "work": str(self.work),
             "scripts": scripts,
             "setup": f"cp {hooks} ~/before && {self.setup}",
@@ -142,3 +150,18 @@ class Bench:
             "check": f"{check} && {self.node} setup --undo && cmp {hooks} ~/before && ! grep mcp_servers.lineage $CODEX_HOME/config.toml",
         }
         return self.rig("codex", {**scenario, **more})
+
+    def chat(self, host: str, scripts: Scripts, check: str = "true", **more: object) -> Transcripts:
+        """Likewise, on one of the other hosts. Some rewrite their settings, so the undoing need only leave nothing of ours."""
+        scenario = {
+            "host": host,
+            "modules": str(self.tools.modules),
+            "node": str(self.tools.node),
+            "keep": [str(self.folder)],
+            "work": str(self.folder / host),
+            "home": str(self.folder / "home"),
+            "scripts": scripts,
+            "setup": f"{self.setup} && grep -rl lineage- ~/{HOSTS[host].folder} > ~/installed",
+            "check": f"{check} && {self.node} setup --undo && ! xargs cat < ~/installed 2>/dev/null | grep lineage-",
+        }
+        return self.rig("chat", {**scenario, **more})

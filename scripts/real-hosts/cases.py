@@ -245,7 +245,7 @@ def check_denied_once(bench: Bench, sent: Transcripts) -> None:
 
 
 def count_edits(label: str, file: str) -> str:
-    return f"echo after-{label}:$(grep -c edited {file})"
+    return f"echo after-{label}:$(cat {file} 2>/dev/null | grep -c edited)"
 
 
 @case

@@ -1,17 +1,35 @@
 """What cases are made of: their register, and the steps of each host's scripts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from bench import Bench
 from rigs.common import Json
 
 Case = Callable[[Bench], None]
+HostCase = Callable[[str, Bench], None]
 ALL: dict[str, Case] = {}
+# The cases that run only when they are asked for, since they take too long together.
+FURTHER: set[str] = set()
 
 
 def case(function: Case) -> Case:
     ALL[function.__name__.replace("_", "-")] = function
     return function
+
+
+def case_on(hosts: Iterable[str], further: bool = True) -> Callable[[HostCase], HostCase]:
+    """Registers a case once for each host, whose name it is given."""
+
+    def register(function: HostCase) -> HostCase:
+        for host in hosts:
+            name = f"{host}-{function.__name__.replace('_', '-')}"
+            ALL[name] = partial(function, host)
+            if further:
+                FURTHER.add(name)
+        return function
+
+    return register
 
 
 # Claude Code's turns.

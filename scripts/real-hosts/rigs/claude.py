@@ -11,29 +11,16 @@ runs     in order, each a `shell` command, a headless `prompt`, or `terminal` st
 """
 
 import json
-import subprocess
 from pathlib import Path
 
 from rigs.claude_model import Model
-from rigs.common import SYSTEM_PATH, Json, Place, make_repository, run_rig, serve, write
+from rigs.common import SYSTEM_PATH, Json, Place, make_repository, replace_tmp, run_rig, serve, write
 from rigs.terminal import Terminal
 
 SCRATCH = Path("/tmp/demo")
 HOME = SCRATCH / "home"
 DUMMY_KEY = "dummy-key"
 RECORDED_EVENTS = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Notification", "SubagentStop", "Stop"]
-
-
-def replace_tmp(stage: Path, keep: list[Path]) -> None:
-    """Swaps /tmp, in this mount namespace, for an empty one that shows only the given folders."""
-    stage.mkdir()
-    subprocess.run(["mount", "-t", "tmpfs", "tmpfs", stage], check=True)
-    for folder in sorted(keep):
-        if folder.is_relative_to("/tmp"):
-            target = stage / folder.relative_to("/tmp")
-            target.mkdir(parents=True, exist_ok=True)
-            subprocess.run(["mount", "--bind", folder, target], check=True)
-    subprocess.run(["mount", "--rbind", stage, "/tmp"], check=True)
 
 
 def environment(model_url: str) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""What both rigs need: isolation, a model's HTTP server, logs and a repository."""
+"""What the rigs share: isolation, a model's HTTP server, logs and a repository."""
 
 import contextlib
 import json
@@ -31,6 +31,18 @@ def enter_namespace() -> None:
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
 
 
+def replace_tmp(stage: Path, keep: list[Path]) -> None:
+    """Swaps /tmp, in this mount namespace, for an empty one that shows only the given folders."""
+    stage.mkdir()
+    subprocess.run(["mount", "-t", "tmpfs", "tmpfs", stage], check=True)
+    for folder in sorted(keep):
+        if folder.is_relative_to("/tmp"):
+            target = stage / folder.relative_to("/tmp")
+            target.mkdir(parents=True, exist_ok=True)
+            subprocess.run(["mount", "--bind", folder, target], check=True)
+    subprocess.run(["mount", "--rbind", stage, "/tmp"], check=True)
+
+
 def write(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text)
@@ -42,7 +54,9 @@ def append_line(path: Path, value: object) -> None:
 
 
 def read_lines(path: Path) -> list[Json]:
-    """Leaves out a last line that is still being written."""
+    """Leaves out a last line that is still being written. A log that nobody has begun is empty."""
+    if not path.exists():
+        return []
     return [json.loads(line) for line in path.read_text().split("\n")[:-1]]
 
 
@@ -89,6 +103,12 @@ class Place:
     cwd: Path
     env: Environment
     logs: Path
+    run_seconds: int = RUN_SECONDS
+
+    @property
+    def wait_seconds(self) -> int:
+        """The limit for one step of a run."""
+        return self.run_seconds // 2
 
     @property
     def hooks_log(self) -> Path:
@@ -96,7 +116,6 @@ class Place:
 
     def recorder(self) -> str:
         """The command of a hook that adds its payload to the log."""
-        self.hooks_log.touch()
         return shlex.join([sys.executable, "-IS", str(Path(__file__).with_name("record.py")), str(self.hooks_log)])
 
     def run(self, command: list[str], stdin: str = "") -> list[str]:
@@ -104,7 +123,7 @@ class Place:
         with (self.logs / "output.log").open("a") as log:
             try:
                 done = subprocess.run(
-                    command, cwd=self.cwd, env=self.env, input=stdin.encode(), stdout=log, stderr=log, timeout=RUN_SECONDS, check=False
+                    command, cwd=self.cwd, env=self.env, input=stdin.encode(), stdout=log, stderr=log, timeout=self.run_seconds, check=False
                 )
             except subprocess.TimeoutExpired:
                 return [f"{shlex.join(command)} did not end"]

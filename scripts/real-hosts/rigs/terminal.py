@@ -6,13 +6,16 @@ A step is one of these, and the steps must end the host:
     {"type": TEXT}     only types it
     {"key": NAME}      presses a key, by its name in tmux
     {"sleep": SECONDS}
+    {"kill": true}     kills the host's processes, which leaves them no time for a hook
     {"shell": COMMAND} runs a command beside the host, which must exit 0
     {"hook": EVENT}    waits for the next such hook
     {"screen": TEXT}   waits until the screen shows the text
 """
 
 import json
+import os
 import shlex
+import signal
 import subprocess
 import time
 from collections.abc import Callable
@@ -20,7 +23,6 @@ from pathlib import Path
 
 from rigs.common import Json, Place, fill_ids, read_lines
 
-WAIT_SECONDS = 60
 # An Enter that follows the text at once is taken for part of a paste.
 ENTER_DELAY_SECONDS = 0.7
 
@@ -34,11 +36,11 @@ class Terminal:
         line = f"env -u TMUX -u TMUX_PANE {shlex.join(command)}; echo $? > {shlex.quote(str(self.exit_file))}"
         self.tmux("new-session", "-d", "-x", "120", "-y", "50", "-c", str(place.cwd), line)
 
-    def play(self, steps: list[Json], id_of: Callable[[str], str]) -> list[str]:
+    def play(self, steps: list[Json], id_of: Callable[[str], str] | None = None) -> list[str]:
         """Returns what went wrong."""
         try:
             for step in steps:
-                problems = self.do(fill_ids(step, id_of))
+                problems = self.do(fill_ids(step, id_of) if id_of else step)
                 if problems:
                     return problems
             return self.until(self.exit_file.exists, "the host's exit")
@@ -60,9 +62,16 @@ class Terminal:
             self.tmux("send-keys", "-l", "--", step["type"])
         elif "key" in step:
             self.tmux("send-keys", step["key"])
+        elif "kill" in step:
+            self.kill()
         else:
             time.sleep(step["sleep"])
         return []
+
+    def kill(self) -> None:
+        """The terminal's processes are one group. A node that a hook has started is not among them."""
+        os.killpg(int(self.tmux("display-message", "-p", "#{pane_pid}")), signal.SIGKILL)
+        self.exit_file.touch()
 
     def pass_hook(self, event: str) -> bool:
         """Moves past the next hook of that event, if it has come."""
@@ -73,7 +82,7 @@ class Terminal:
         return True
 
     def until(self, holds: Callable[[], bool], what: str) -> list[str]:
-        deadline = time.monotonic() + WAIT_SECONDS
+        deadline = time.monotonic() + self.place.wait_seconds
         while not holds():
             if time.monotonic() > deadline:
                 return [f"gave up waiting for {what}; the screen shows:\n{self.screen()}"]
