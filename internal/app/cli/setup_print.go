@@ -70,7 +70,7 @@ func (a *app) printOtherWorktrees(report setupReport, options setupOptions) {
 		command += " --undo"
 		a.printf("Other worktrees of this repository are still set up:\n")
 	} else {
-		a.printf("This does not reach the repository's other worktrees, or those made later. Leave out --project, or set up each:\n")
+		a.printf("This does not set up the repository's other worktrees, or those made later. Leave out --project, or set up each:\n")
 	}
 	for _, folder := range report.OtherWorktrees {
 		a.printf("  %s --project %s\n", command, safeLines(setup.Quote(folder)))

@@ -85,13 +85,15 @@ func TestOtherWorktreesAreNamed(t *testing.T) {
 	nodetest.Git(t, main.Dir, "commit", "-q", "--allow-empty", "-m", "first")
 	p.says(main.must("setup", "--project"), "A worktree that you make later")
 	nodetest.Git(t, main.Dir, "worktree", "add", "-q", "trees/a")
-	p.says(main.must("setup", "--project"), "does not reach", "lineage-node setup --project "+nested.Dir)
+	p.says(main.must("setup", "--project"), "does not set up", "lineage-node setup --project "+nested.Dir)
 	main.expect(node, "claude", doctor.Warning, "1 other worktree of this repository: "+nested.Dir)
 	fix := nested.expect(node, "claude", doctor.Failed, "set up for "+main.Dir+", but not for this worktree").Fix
 	p.must(strings.Fields(fix)[1:]...)
 	main.expect(node, "claude", doctor.OK, "registered")
 	p.says(main.must("setup", "--project", "--undo"), "--undo --project "+nested.Dir)
 
+	nodetest.WriteFile(t, filepath.Join(main.Dir, ".claude", "settings.local.json"), `{"disableAllHooks": true}`)
+	nested.expect(node, "claude", doctor.Failed, "switched off in "+main.Dir+"/.claude/")
 	p.says(nested.must("setup", "--project", "--host", "codex"), "run this too: lineage-node setup --host codex --project "+main.Dir+"\n")
 }
 

@@ -127,3 +127,25 @@ func TestAPluginOfAnotherIsLeftAndOneOfOursRenewed(t *testing.T) {
 	b.do(b.Register, Update)
 	b.wantText(current)
 }
+
+func TestOnWindowsCommandsAreWrittenForTheHostsShell(t *testing.T) {
+	was := onWindows
+	onWindows = true
+	t.Cleanup(func() { onWindows = was })
+	all := hostsIn(t, t.TempDir())
+	for name, want := range map[string]string{
+		"claude":  `"'/it'\\''s here/lineage-hook.exe' --host claude"`,
+		"gemini":  `"& '/it''s here/lineage-hook.exe' --host gemini"`,
+		"qwen":    `"& '/it''s here/lineage-hook.exe' --host qwen","shell":"powershell"`,
+		"copilot": `"& '/it''s here/lineage-hook.exe' --host copilot --event Stop; exit 0"`,
+	} {
+		b := newBench(t, named(all, name).Settings()[0])
+		b.Programs.Hook = "/it's here/lineage-hook.exe"
+		b.do(b.Register, Add)
+		b.do(b.Register, Keep)
+		if !strings.Contains(b.read(), want) {
+			t.Errorf("%s lacks %s:\n%s", b.Path, want, b.read())
+		}
+		b.do(b.Unregister, Remove)
+	}
+}

@@ -58,8 +58,8 @@ func TestObstacles(t *testing.T) {
 		{"codex", texts{codexHooks: stop, codex: fmt.Sprintf(trust, 0)}, "/hooks"},
 		{"codex", texts{codexHooks: stop, codex: fmt.Sprintf(trust, 1) + "enabled = false\n"}, "/hooks"},
 		{"codex", texts{codexHooks: stop, codex: fmt.Sprintf(trust, 1)}, ""},
-		{"copilot", texts{".copilot/settings.json": "// mine\n" + off}, "disableAllHooks"},
-		{"copilot", texts{"shop/.github/copilot/settings.json": off}, "disableAllHooks"},
+		{"copilot", texts{".copilot/settings.json": off}, ""},
+		{"copilot", texts{"shop/.github/copilot/settings.json": "// mine\n" + off}, "disableAllHooks"},
 		{"copilot", texts{".copilot/settings.json": `{"disabledMcpServers": ["lineage"]}`}, "take lineage out"},
 		{"copilot", texts{".copilot/hooks/lineage-node.json": "{} // mine"}, "comment at line 1"},
 		{"qwen", texts{qwen: off}, "disableAllHooks"},
@@ -81,6 +81,7 @@ func TestObstacles(t *testing.T) {
 }
 
 func TestAProjectMustBeTrusted(t *testing.T) {
+	const refused, folderTrust = `{"HOME/shop": "DO_NOT_TRUST"}`, `{"security": {"folderTrust": {"enabled": %t}}}`
 	for _, c := range []struct {
 		host    string
 		files   texts
@@ -90,10 +91,14 @@ func TestAProjectMustBeTrusted(t *testing.T) {
 		{"copilot", texts{".copilot/config.json": "// its own\n" + `{"trustedFolders": ["HOME"]}`}, true},
 		{"copilot", texts{".copilot/config.json": `{"trustedFolders": ["HOME/shop/src"]}`}, false},
 		{"pi", nil, false},
+		{"pi", texts{".pi/agent/settings.json": `{"defaultProjectTrust": "always"}`}, true},
 		{"pi", texts{".pi/agent/trust.json": `{"HOME/shop": true}`}, true},
 		{"pi", texts{".pi/agent/trust.json": `{"HOME": true, "HOME/shop": false}`}, false},
 		{"qwen", nil, true},
-		{"qwen", texts{".qwen/trustedFolders.json": `{"HOME/shop": "DO_NOT_TRUST"}`}, false},
+		{"qwen", texts{".qwen/trustedFolders.json": refused}, true},
+		{"qwen", texts{".qwen/trustedFolders.json": refused, ".qwen/settings.json": fmt.Sprintf(folderTrust, true)}, false},
+		{"gemini", texts{".gemini/trustedFolders.json": refused}, false},
+		{"gemini", texts{".gemini/trustedFolders.json": refused, ".gemini/settings.json": fmt.Sprintf(folderTrust, false)}, true},
 	} {
 		if got := remediesIn(t, c.host, true, c.files); strings.Contains(got, "trust") == c.trusted {
 			t.Errorf("%s with %q needs %q", c.host, c.files, got)

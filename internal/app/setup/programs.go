@@ -6,7 +6,6 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	"github.com/lineage-node/lineage-node/api"
@@ -44,7 +43,7 @@ func FindPrograms() (Programs, error) {
 
 // expandableHome is the user's home, but for Windows, where hosts and shells name it in no one way.
 func expandableHome() string {
-	if runtime.GOOS == "windows" {
+	if onWindows {
 		return ""
 	}
 	user, _ := os.UserHomeDir() // without one, no program lies in it
@@ -69,9 +68,9 @@ func (p Programs) spell(program, home string) string {
 // inFull gives the same programs, to be written by absolute path.
 func (p Programs) inFull() Programs { return Programs{Node: p.Node, Hook: p.Hook} }
 
-// isSpelled reports whether spell could have written a path.
+// isSpelled reports whether spell could have written a path, here or on a Unix whose settings have been copied.
 func isSpelled(program, home string) bool {
-	return filepath.IsAbs(program) || home != "" && strings.HasPrefix(program, home+"/")
+	return filepath.IsAbs(program) || path.IsAbs(filepath.ToSlash(program)) || home != "" && strings.HasPrefix(program, home+"/")
 }
 
 func sameFile(a, b string) bool {

@@ -73,12 +73,20 @@ func inEachWorktree(folder string) (paths []string) {
 	return paths
 }
 
+// mainTwin is, for a folder of a linked worktree, the same folder of the main one, and else empty.
+func mainTwin(folder string) string {
+	if paths := inEachWorktree(folder); len(paths) > 0 && !sameFile(paths[0], folder) {
+		return paths[0]
+	}
+	return ""
+}
+
 // whereHooksAreRead gives the host in the project whose hooks it runs in this one.
 func (h Host) whereHooksAreRead() Host {
-	if paths := inEachWorktree(h.project); h.Setup.Hooks.FromMainWorktree && len(paths) > 0 && !sameFile(paths[0], h.project) {
-		return h.In(paths[0])
+	if !h.Setup.Hooks.FromMainWorktree {
+		return h
 	}
-	return h
+	return h.In(mainTwin(h.project))
 }
 
 func (h Host) hooksReadElsewhere() *Obstacle {

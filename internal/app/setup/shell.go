@@ -11,6 +11,9 @@ import (
 // shellHome is how a POSIX shell names the user's home, and how our plugins do.
 const shellHome = "~"
 
+// onWindows is a variable, so that tests can see anywhere what is written there.
+var onWindows = runtime.GOOS == "windows"
+
 // shell is how a shell wants a program's path quoted.
 type shell struct{ opening, escapedQuote string }
 
@@ -20,7 +23,7 @@ var (
 )
 
 func systemShell() shell {
-	if runtime.GOOS == "windows" {
+	if onWindows {
 		return powerShell
 	}
 	return posix

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"github.com/lineage-node/lineage-node/internal/base/worktree"
 	"github.com/lineage-node/lineage-node/internal/hook/hosts"
 )
 
@@ -41,7 +42,7 @@ func namesUs(item string) bool {
 }
 
 func (h Host) lastValue(s hosts.Switch) (file, key string, value any) {
-	for _, file := range slices.Backward(h.switchFiles()) {
+	for _, file := range slices.Backward(h.switchFiles(s)) {
 		settings := readSettings(file)
 		for _, key := range []string{s.Key, s.OldKey} {
 			if value := valueAt(settings, key); value != nil {
@@ -52,15 +53,20 @@ func (h Host) lastValue(s hosts.Switch) (file, key string, value any) {
 	return "", "", nil
 }
 
-// switchFiles lists the files that the host reads where it is started, the one that counts most last.
-func (h Host) switchFiles() (paths []string) {
+// switchFiles lists those in which the host reads a switch where it is started, the one that counts most last.
+func (h Host) switchFiles(s hosts.Switch) (paths []string) {
 	for _, name := range h.Setup.Switches.User {
-		paths = append(paths, filepath.Join(h.folder, name))
+		if !s.OnlyInProject {
+			paths = append(paths, filepath.Join(h.folder, name))
+		}
 	}
 	for _, folder := range slices.Backward(ProjectsAround(h.workingFolder())) {
 		for _, name := range h.Setup.Switches.Project {
 			paths = append(paths, filepath.Join(folder, name))
 		}
+	}
+	if shared, main := h.Setup.Switches.InMainWorktree, mainTwin(worktree.Workspace(h.workingFolder())); shared != "" && main != "" {
+		paths = append(paths, filepath.Join(main, shared))
 	}
 	return paths
 }

@@ -7,29 +7,37 @@ import (
 	"strings"
 
 	"github.com/lineage-node/lineage-node/internal/base/words"
+	"github.com/lineage-node/lineage-node/internal/hook/hosts"
 )
 
-// distrustedFolder looks for the user's decision on the working folder, or the nearest one above it.
 func (h Host) distrustedFolder() *Obstacle {
 	record := h.Setup.Trust
 	if record.File == "" || h.project == "" && !record.StopsAll {
 		return nil
 	}
-	trusted := !record.Silent
-	decisions := h.folderDecisions()
-nearest:
-	for _, folder := range foldersUpFrom(h.workingFolder()) {
-		for decided, trusts := range decisions {
-			if sameFile(decided, folder) {
-				trusted = trusts
-				break nearest
-			}
-		}
+	settings := readSettings(filepath.Join(h.folder, record.Settings))
+	holds := func(c hosts.Condition) bool { return fmt.Sprint(valueAt(settings, c.Key)) == c.Value }
+	if record.OnlyIf.Key != "" && !holds(record.OnlyIf) || holds(record.Unless) {
+		return nil
 	}
-	if trusted {
+	trusted, decided := h.nearestDecision()
+	if trusted || !decided && (!record.Silent || holds(record.Default)) {
 		return nil
 	}
 	return &Obstacle{"it runs no hooks of ours in " + h.workingFolder() + ", which you have not trusted", record.HowTo}
+}
+
+// nearestDecision is the user's on the working folder, or else on the nearest one above it.
+func (h Host) nearestDecision() (trusted, decided bool) {
+	decisions := h.folderDecisions()
+	for _, folder := range foldersUpFrom(h.workingFolder()) {
+		for recorded, trusted := range decisions {
+			if sameFile(recorded, folder) {
+				return trusted, true
+			}
+		}
+	}
+	return false, false
 }
 
 // folderDecisions says of each folder in the host's record whether it is trusted.

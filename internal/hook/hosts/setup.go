@@ -93,7 +93,9 @@ type Permission struct {
 type Switches struct {
 	// User and Project are the JSON or TOML files that may hold them. A later one overrides an earlier.
 	User, Project []string
-	Hooks, Server []Switch
+	// InMainWorktree is one of a project's that counts in the linked worktrees too.
+	InMainWorktree string
+	Hooks, Server  []Switch
 	// Variables turn the hooks off when they are set.
 	Variables []string
 }
@@ -103,6 +105,8 @@ type Switch struct {
 	// Key leads to it, with dots. The host also reads OldKey, where that is absent.
 	Key, OldKey string
 	Off         Position
+	// OnlyInProject is for one that has no effect among the user's own settings.
+	OnlyInProject bool
 }
 
 // Position is a value of a [Switch].
@@ -125,6 +129,13 @@ type FolderTrust struct {
 	Silent bool
 	// With StopsAll, it does not run the user's own hooks there either.
 	StopsAll bool
+	// The record counts OnlyIf the one setting holds, and not if Unless does. With Default, a folder
+	// is trusted until the user refuses. They are in the file Settings, beside the record.
+	Settings                string
+	OnlyIf, Unless, Default Condition
 	// HowTo tells the user how to trust a folder.
 	HowTo string
 }
+
+// Condition holds if the setting at a key, with dots, has a value. An empty one never does.
+type Condition struct{ Key, Value string }

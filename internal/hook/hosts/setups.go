@@ -20,9 +20,10 @@ var (
 		Permission: Permission{InHooks: true, Key: "permissions.allow", Value: `"mcp__` + ServerName + `"`, Listed: true},
 		Switches: Switches{
 			User: []string{"settings.json"}, Project: []string{".claude/settings.json", ".claude/settings.local.json"},
-			Hooks:     []Switch{{Key: "disableAllHooks", Off: WhenTrue}},
-			Server:    []Switch{{Key: "disabledMcpjsonServers", Off: WhenListed}},
-			Variables: []string{"CLAUDE_CODE_SIMPLE"},
+			InMainWorktree: ".claude/settings.local.json",
+			Hooks:          []Switch{{Key: "disableAllHooks", Off: WhenTrue}},
+			Server:         []Switch{{Key: "disabledMcpjsonServers", Off: WhenListed}},
+			Variables:      []string{"CLAUDE_CODE_SIMPLE"},
 		},
 		Needs:        []string{newSession},
 		ProjectNeeds: []string{"approve the project's lineage server when it asks"},
@@ -71,7 +72,7 @@ var (
 		Switches: Switches{
 			User:    []string{"config.json", "settings.json"},
 			Project: []string{".github/copilot/settings.json", ".github/copilot/settings.local.json"},
-			Hooks:   []Switch{{Key: "disableAllHooks", Off: WhenTrue}},
+			Hooks:   []Switch{{Key: "disableAllHooks", Off: WhenTrue, OnlyInProject: true}}, // whatever its help says
 			Server:  []Switch{{Key: "disabledMcpServers", Off: WhenListed}},
 		},
 		Trust:  FolderTrust{File: "config.json", Key: "trustedFolders", Silent: true, HowTo: trustProject},
@@ -92,7 +93,10 @@ var (
 			Server:    []Switch{{Key: "mcp.excluded", Off: WhenListed}, {Key: "mcp.allowed", Off: WhenLeftOut}},
 			Variables: []string{"QWEN_CODE_SAFE_MODE", "QWEN_CODE_SIMPLE"},
 		},
-		Trust:  FolderTrust{File: "trustedFolders.json", Refusal: "DO_NOT_TRUST", HowTo: "start it in the project, and type /trust"},
+		Trust: FolderTrust{
+			File: "trustedFolders.json", Refusal: "DO_NOT_TRUST", HowTo: "start it in the project, and type /trust",
+			Settings: "settings.json", OnlyIf: Condition{"security.folderTrust.enabled", "true"},
+		},
 		Needs:  []string{newSession},
 		Waking: "idle sessions are woken, and a subagent or headless run is held once at its stop",
 	}
@@ -111,7 +115,8 @@ var (
 		},
 		Trust: FolderTrust{
 			File: "trustedFolders.json", Refusal: "DO_NOT_TRUST", StopsAll: true,
-			HowTo: "start it in this folder, and type /permissions trust",
+			HowTo:    "start it in this folder, and type /permissions trust",
+			Settings: "settings.json", Unless: Condition{"security.folderTrust.enabled", "false"},
 		},
 		Needs:  []string{"start a new session, and trust the folder when it asks: elsewhere it runs no hooks"},
 		Waking: "an agent is held once at its stop; one that is already idle cannot be woken",
@@ -160,7 +165,10 @@ var (
 			User: []string{"mcp.json"}, Project: []string{".pi/mcp.json"},
 			Server: []Switch{{Key: "mcpServers." + ServerName + ".enabled", Off: WhenFalse}},
 		},
-		Trust:  FolderTrust{File: "trust.json", Refusal: "false", Silent: true, HowTo: trustProject},
+		Trust: FolderTrust{
+			File: "trust.json", Refusal: "false", Silent: true, HowTo: trustProject,
+			Settings: "settings.json", Default: Condition{"defaultProjectTrust", "always"},
+		},
 		Needs:  []string{"start it again, or type /reload"},
 		Waking: "idle sessions are woken, and a headless run is held once at its stop",
 	}
