@@ -121,41 +121,9 @@ var (
 		Needs:  []string{"start a new session, and trust the folder when it asks: elsewhere it runs no hooks"},
 		Waking: "an agent is held once at its stop; one that is already idle cannot be woken",
 	}
-	opencodeSetup = Setup{
-		Folder: ".config/opencode", FolderVariable: "XDG_CONFIG_HOME", BelowVariable: "opencode", Commands: []string{"opencode"},
-		Hooks: HookFile{User: "plugins/lineage-node.js", Project: ".opencode/plugins/lineage-node.js", Plugin: "opencode", Own: true},
-		Server: ServerFile{
-			User: "opencode.json", Project: ".opencode/opencode.json", OtherEnding: ".jsonc",
-			Key: "mcp", Type: "local", OneList: true, Home: "{env:HOME}",
-		},
-		Permission: Permission{Key: "permission." + ServerName + "_*", Value: `"allow"`},
-		Switches: Switches{
-			User:      []string{"config.json", "opencode.json", "opencode.jsonc"},
-			Project:   []string{"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"},
-			Server:    []Switch{{Key: "mcp." + ServerName + ".enabled", Off: WhenFalse}},
-			Variables: []string{"OPENCODE_PURE"},
-		},
-		Needs:  []string{"start it again"},
-		Waking: "idle sessions are woken; a headless run is not held at its stop",
-	}
-	kiloSetup = Setup{
-		Folder: ".config/kilo", FolderVariable: "XDG_CONFIG_HOME", BelowVariable: "kilo", Commands: []string{"kilo"},
-		Hooks: HookFile{User: "plugins/lineage-node.js", Project: ".kilo/plugins/lineage-node.js", Plugin: "opencode", Own: true},
-		Server: ServerFile{
-			User: "kilo.json", Project: ".kilo/kilo.json", OtherEnding: ".jsonc",
-			Key: "mcp", Type: "local", OneList: true, Home: "{env:HOME}",
-		},
-		Permission: Permission{Key: "permission." + ServerName + "_*", Value: `"allow"`},
-		Switches: Switches{
-			User:      []string{"config.json", "kilo.json", "kilo.jsonc"},
-			Project:   []string{"kilo.json", "kilo.jsonc", ".kilo/kilo.json", ".kilo/kilo.jsonc"},
-			Server:    []Switch{{Key: "mcp." + ServerName + ".enabled", Off: WhenFalse}},
-			Variables: []string{"KILO_PURE"},
-		},
-		Needs:  []string{"start it again"},
-		Waking: "idle sessions are woken; a headless run is not held at its stop",
-	}
-	piSetup = Setup{
+	opencodeSetup = setupLikeOpenCode("opencode", "OPENCODE_PURE")
+	kiloSetup     = setupLikeOpenCode("kilo", "KILO_PURE")
+	piSetup       = Setup{
 		Folder: ".pi/agent", FolderVariable: "PI_CODING_AGENT_DIR", Commands: []string{"pi"},
 		Hooks: HookFile{User: "extensions/lineage-node.js", Project: ".pi/extensions/lineage-node.js", Plugin: "pi", Own: true},
 		Server: ServerFile{
@@ -173,3 +141,26 @@ var (
 		Waking: "idle sessions are woken, and a headless run is held once at its stop",
 	}
 )
+
+// setupLikeOpenCode is for OpenCode and its forks, which name their folders and files after themselves.
+func setupLikeOpenCode(name, withoutPlugins string) Setup {
+	const plugin = "plugins/lineage-node.js"
+	project, settings := "."+name+"/", name+".json"
+	return Setup{
+		Folder: ".config/" + name, FolderVariable: "XDG_CONFIG_HOME", BelowVariable: name, Commands: []string{name},
+		Hooks: HookFile{User: plugin, Project: project + plugin, Plugin: "opencode", Own: true},
+		Server: ServerFile{
+			User: settings, Project: project + settings, OtherEnding: ".jsonc",
+			Key: "mcp", Type: "local", OneList: true, Home: "{env:HOME}",
+		},
+		Permission: Permission{Key: "permission." + ServerName + "_*", Value: `"allow"`},
+		Switches: Switches{
+			User:      []string{"config.json", settings, settings + "c"},
+			Project:   []string{settings, settings + "c", project + settings, project + settings + "c"},
+			Server:    []Switch{{Key: "mcp." + ServerName + ".enabled", Off: WhenFalse}},
+			Variables: []string{withoutPlugins},
+		},
+		Needs:  []string{"start it again"},
+		Waking: "idle sessions are woken; a headless run is not held at its stop",
+	}
+}
