@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/internal/app/demo"
 	"github.com/lineage-node/lineage-node/internal/base/words"
 	"github.com/lineage-node/lineage-node/internal/render/drawing"
@@ -38,19 +39,27 @@ func (a *app) demoCommand() *cobra.Command {
 	return command
 }
 
+// demoAddress says where the demo's dashboard is, and its node's home.
+type demoAddress struct {
+	dashboardAddress
+	Home string `json:"home"`
+}
+
 // showDemo has no end but an interruption.
 func (a *app) showDemo(ctx context.Context, stage *demo.Stage) error {
 	link, err := web.LinkTo(stage.Node.Endpoint)
 	if err != nil {
 		return err
 	}
-	a.print(dashboardAddress{link.String()}, func() {
-		a.printf("The recording is playing on a throwaway node. Select an agent and send it a notice; Ctrl-C ends it.\n\n  %s\n\n", link)
+	a.print(demoAddress{dashboardAddress{link.String()}, string(stage.Home)}, func() {
+		a.printf("Two recordings and some scripted agents are playing on a throwaway node; Ctrl-C ends it.\n")
+		a.printf("Answer the question under \"Needs you\", or wake the agent \"review\".\n\n  %s\n\n", link)
+		a.printf("To point a command at this node, in another terminal:\n\n  LINEAGE_HOME=%s lineage-node tree\n\n", api.ShellWord(string(stage.Home)))
 	})
 	if !a.json {
 		a.browse(ctx, link)
 	}
-	story, err := stage.Play(ctx, demo.Watchable)
+	story, err := stage.Perform(ctx, demo.Watchable)
 	if err == nil {
 		err = stage.Linger(ctx, story)
 	}

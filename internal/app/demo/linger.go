@@ -2,21 +2,18 @@ package demo
 
 import (
 	"context"
-	"encoding/json"
 	"time"
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/base/pause"
-	"github.com/lineage-node/lineage-node/internal/hook/hosts"
-	"github.com/lineage-node/lineage-node/internal/wire"
 )
 
 // thinking is how long the agents take to send their next hook, so that a notice is seen to wait.
 const thinking = 1500 * time.Millisecond
 
 // Linger keeps the agents of a story responsive until ctx ends. The first notice's recipient
-// acknowledges it, and after each new notice every agent still at work sends one more hook.
+// acknowledges it, and each new notice makes those who are at work take a step.
 func (s *Stage) Linger(ctx context.Context, story Story) error {
 	first, err := s.client.Show(ctx, api.NoticeRequest{ID: story.Notices[0].ID})
 	if err != nil {
@@ -25,13 +22,11 @@ func (s *Stage) Linger(ctx context.Context, story Story) error {
 	if _, err := s.client.Acknowledge(ctx, api.NoticeRequest{ID: first.ID, Caller: api.Caller{As: first.Recipient.Conversation}}); err != nil {
 		return err
 	}
-	var answered time.Time
 	// From the start, since the user may have sent one while the recording played.
 	for change, err := range s.client.Watch(ctx, api.WatchRequest{Notices: true, After: &first.Position}) {
-		if err == nil && change.What == "published" && change.At.After(answered) {
+		if err == nil && change.What == "published" && change.Notice.Recipient.Actor == "" {
 			pause.For(ctx, time.Until(change.At.Add(thinking)))
-			answered = time.Now()
-			err = s.workOn(ctx, story.played)
+			err = s.react(ctx, change.Notice)
 		}
 		if err != nil && ctx.Err() == nil {
 			return err
@@ -40,21 +35,44 @@ func (s *Stage) Linger(ctx context.Context, story Story) error {
 	return nil
 }
 
-// workOn has each agent that has not stopped begin to read a file.
-func (s *Stage) workOn(ctx context.Context, played []wire.Delivery) error {
-	last := map[string]events.Hook{}
-	for _, d := range played {
-		last[d.Hook.Conversation] = *d.Hook
+// react does what the forecast of a notice has said: only an agent at work takes a step, and an idle
+// one only if it is woken. The one whom a person has written to answers.
+func (s *Stage) react(ctx context.Context, notice *api.Notice) error {
+	tree, err := s.client.Tree(ctx, api.TreeRequest{})
+	if err != nil {
+		return err
 	}
-	for _, h := range last {
-		if h.Kind == events.AgentStop {
+	reaction := &scene{Stage: s, ctx: ctx}
+	for _, agent := range tree.Nodes {
+		last, _ := s.cast.Load(agent.Conversation)
+		h, isCast := last.(*events.Hook)
+		if !isCast {
 			continue
 		}
-		h.ID, h.ObservedAt, h.Event, h.Kind = hosts.NewEventID(), events.TimeOf(time.Now()), "PreToolUse", events.ToolBefore
-		h.Call, h.Digest, h.Batch, h.Child, h.Writes = &events.Call{ID: h.ID, Tool: "Read"}, "", nil, nil, nil
-		if err := s.client.Request(ctx, wire.SubjectForward, wire.Delivery{Hook: &h}, new(json.RawMessage)); err != nil {
-			return err
+		a := reaction.actorOf(h)
+		isRecipient := notice.Recipient.Conversation == agent.Conversation
+		isWoken := isRecipient && notice.Wake && h.Consent != "" && agent.Activity == api.ActivityIdle
+		switch {
+		case isWoken:
+			a.send("UserPromptSubmit", events.TurnStart, func(h *events.Hook) { h.Trigger = events.ByRing })
+		case agent.Activity == api.ActivityWorking:
+			a.read()
+		default:
+			continue
+		}
+		if isRecipient && notice.Publisher.Via != "" && notice.Publisher.Via != api.ViaNode {
+			a.answer(notice.ID)
+		}
+		if isWoken {
+			a.send("Stop", events.TurnEnd)
 		}
 	}
-	return nil
+	return reaction.err
+}
+
+// answer replies to a notice if it has been shown, and not withdrawn or held back.
+func (a actor) answer(id string) {
+	if notice, err := a.client.Show(a.ctx, api.NoticeRequest{ID: id}); err == nil && notice.State == api.NoticeAttempted {
+		a.publish(api.PublishRequest{ReplyTo: id, Text: "Understood. (The demo's agents always say so.)"})
+	}
 }

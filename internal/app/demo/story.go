@@ -10,7 +10,6 @@ import (
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
-	"github.com/lineage-node/lineage-node/internal/base/home"
 	"github.com/lineage-node/lineage-node/internal/base/pause"
 	"github.com/lineage-node/lineage-node/internal/history/source"
 	"github.com/lineage-node/lineage-node/internal/history/verify"
@@ -35,9 +34,6 @@ type Story struct {
 	Frame   string      `json:"frame"`
 	Records uint64      `json:"records"`
 	Verdict api.Verdict `json:"verdict"`
-
-	// played is the hooks that were replayed live.
-	played []wire.Delivery
 }
 
 // Notice is one that the demo published.
@@ -92,8 +88,8 @@ func (s *Stage) Play(ctx context.Context, pace Pace) (story Story, err error) {
 		return story, err
 	}
 	report, _ := verify.Run(ctx, journal, verify.Options{Rules: migrations.Rules()})
-	story.Records, story.Verdict, story.played = report.Records, report.Verdict, later
-	return story, home.Home(s.dir).NoteVerification(report.Verification(time.Now()))
+	story.Records, story.Verdict = report.Records, report.Verdict
+	return story, s.Home.NoteVerification(report.Verification(time.Now()))
 }
 
 func (s *Stage) publish(ctx context.Context, story *Story, pace Pace) error {
@@ -128,6 +124,7 @@ func (s *Stage) replay(ctx context.Context, story *Story, later []wire.Delivery,
 		}
 		pause.For(ctx, time.Until(began.Add(time.Duration(pace)*d.Hook.ObservedAt.UTC().Sub(recordedAt))))
 		d.Hook.ObservedAt = events.TimeOf(time.Now())
+		s.cast.Store(d.Hook.Conversation, d.Hook)
 		if err := s.client.Request(ctx, wire.SubjectForward, d, &answer); err != nil {
 			return err
 		}
