@@ -174,4 +174,5 @@ issues:
   max-same-issues: 0
 
 run:
+  build-tags: [browser]
   allow-parallel-runners: true

@@ -32,9 +32,9 @@ var fields = []field{
 	{"state", func(a lineage.Listed) string { return string(a.State) }, begins},
 	{"host", func(a lineage.Listed) string { return a.Host }, equals},
 	{"host", hostTitle, equals},
-	{"label", func(a lineage.Listed) string { return a.Label() }, strings.Contains},
 	{"branch", func(a lineage.Listed) string { return a.Branch }, strings.Contains},
 	{"folder", func(a lineage.Listed) string { return a.Workspace[strings.LastIndexAny(a.Workspace, `/\`)+1:] }, strings.Contains},
+	{"label", func(a lineage.Listed) string { return a.Label() }, strings.Contains},
 	{"type", func(a lineage.Listed) string { return a.Type }, begins},
 	{"id", func(a lineage.Listed) string { return a.Conversation }, begins},
 }

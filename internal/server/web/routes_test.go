@@ -12,6 +12,13 @@ import (
 	"github.com/lineage-node/lineage-node/internal/server/web"
 )
 
+func linkOf(t *testing.T, node *nodetest.Node) web.Link {
+	t.Helper()
+	link, err := web.LinkTo(node.Daemon.Endpoint)
+	nodetest.Check(t, err)
+	return link
+}
+
 // ask makes a request such as "GET /readyz" with the token. Pairs of name and value replace headers.
 func ask(t *testing.T, link web.Link, line, body string, headers ...string) (status int, reply string) {
 	t.Helper()

@@ -1,42 +1,75 @@
-// The ledger of notices, newest first.
+// The ledger of notices, in threads. The thread that has gone on last comes first.
 
+import { mountChoice } from "./choice.js";
 import { byId, html, show } from "./dom.js";
 import { List } from "./list.js";
+import { focusPane } from "./panes.js";
+import { pill, tag } from "./parts.js";
 import { selectNotice, state, update, watch } from "./store.js";
-import { addressee, ago, count, number, sender } from "./words.js";
+import { addressee, ago, count, number, reach, sender, standing } from "./words.js";
 
-function receipts(notice) {
-  const having = (field) => notice.receipts.filter((receipt) => receipt[field]).length;
-  const tallies = [[having("attemptedAt"), "shown"], [having("acknowledgedAt"), "acked"], [having("deniedAt"), "denied"]];
-  return tallies.filter(([n]) => n > 0).map(([n, what]) => `${number(n)} ${what}`).join(", ") || "none";
+/** @import { Notice } from "./types.js" */
+
+/** @typedef {{key: string, notice: Notice, isReply: boolean}} Entry */
+
+/**
+ * Takes the notices oldest first. Replies to one that is not listed still make a thread.
+ * @type {(notices: Notice[]) => Entry[]}
+ */
+function inThreads(notices) {
+  /** @type {Map<string, string>} */
+  const firstOf = new Map();
+  /** @type {Map<string, Notice[]>} */
+  const threads = new Map();
+  for (const notice of notices) {
+    const first = notice.replyTo ? (firstOf.get(notice.replyTo) ?? notice.replyTo) : notice.id;
+    const thread = threads.get(first) ?? [];
+    thread.push(notice);
+    firstOf.set(notice.id, first);
+    threads.delete(first); // so that it moves to the end
+    threads.set(first, thread);
+  }
+  return [...threads.values()].reverse().flatMap((thread) => thread.map((notice, i) => ({ key: notice.id, notice, isReply: i > 0 })));
 }
 
-function describe({ notice }, index, total) {
-  const cell = (text, classes) => html("span", { class: classes }, text);
+/** @type {(entry: Entry, index: number, total: number) => {attributes: import("./dom.js").Attributes, cells: HTMLElement[]}} */
+function describe({ notice, isReply }, index, total) {
+  const tags = [
+    notice.priority === "high" && tag("high", "failure"),
+    notice.question ? tag("question") : notice.replyTo && !isReply && tag("reply"),
+  ];
   return {
-    attributes: { role: "option", class: "row", "aria-posinset": index + 1, "aria-setsize": total },
+    attributes: { role: "option", class: ["row", isReply && "reply"], "aria-posinset": index + 1, "aria-setsize": total },
     cells: [
-      cell(html("span", { class: ["state", notice.state] }, notice.state)),
-      cell(sender(notice, state.agents)),
-      cell(addressee(notice, state.agents)),
-      cell([notice.priority === "high" && html("span", { class: "tag urgent" }, "high"), notice.text.slice(0, 300)], "text"),
-      cell(receipts(notice), "muted"),
-      cell(ago(notice.createdAt, state.now), "muted"),
+      html("span", { class: "parties" }, html("b", { class: "from" }, sender(notice)), html("span", { class: "to" }, addressee(notice))),
+      html("span", { class: "text" }, tags, notice.text.slice(0, 300)),
+      html("span", { class: "reach" }, reach(notice)),
+      html("span", { class: "standing" }, pill(standing(notice))),
+      html("time", {}, ago(notice.createdAt, state.now)),
     ],
   };
 }
 
-export function mountLedger() {
-  const list = new List(byId("ledger"), { rowHeight: 34, describe, onSelect: (item) => selectNotice(item.key) });
+/** @type {() => string} */
+function whyEmpty() {
+  const { olderNotices } = state.picture;
+  const wanted = state.query?.state;
+  if (olderNotices > 0) return `None in this period. Choose “Everything” above the agents to see ${count(olderNotices, "older one")}.`;
+  return wanted ? `No notice is ${wanted}.` : "No notices. Select an agent to send it one.";
+}
 
-  watch(["picture", "notice", "noticeState"], () => {
-    const { notices, olderNotices } = state.picture;
-    const listed = notices.filter((notice) => !state.noticeState || notice.state === state.noticeState).reverse();
-    list.element.hidden = listed.length === 0;
-    list.set(listed.map((notice) => ({ key: notice.id, notice })), state.notice);
+export function mountLedger() {
+  /** @type {List<Entry>} */
+  const list = new List(byId("ledger"), { describe, onSelect: (entry) => selectNotice(entry.key) });
+
+  watch(["picture", "notice"], () => {
+    const { notices, olderNotices, pendingNotices } = state.picture;
+    list.element.hidden = notices.length === 0;
+    list.set(inThreads(notices), state.notice);
     show(byId("notice-count"), count(notices.length, "notice"), olderNotices > 0 && `, and ${number(olderNotices)} older`);
-    byId("no-notices").hidden = listed.length > 0;
-    show(byId("no-notices"), notices.length > 0 ? `No notice is ${state.noticeState}.` : "No notices. Select an agent to send it one.");
+    show(byId("ledger-badge"), pendingNotices > 0 && `${number(pendingNotices)} pending`);
+    byId("no-notices").hidden = notices.length > 0;
+    show(byId("no-notices"), whyEmpty());
   });
-  byId("notice-state").addEventListener("change", (event) => update({ noticeState: event.target.value }));
+  mountChoice("notice-state", (noticeState) => update({ noticeState }), () => focusPane("ledger"));
 }

@@ -1,23 +1,37 @@
+import { mountActions } from "./actions.js";
+import { mountAlerts } from "./alerts.js";
 import { mountComposer } from "./composer.js";
+import { mountConnection } from "./connection.js";
 import { startFollowing } from "./follow.js";
 import { mountInspector } from "./inspector.js";
 import { mountKeys } from "./keys.js";
 import { mountLedger } from "./ledger.js";
 import { mountMasthead } from "./masthead.js";
-import { mountOverlaps } from "./overlaps.js";
+import { mountNeeds } from "./needs.js";
+import { mountNotify } from "./notify.js";
+import { mountPanes } from "./panes.js";
 import { mountLinks } from "./parts.js";
+import { mountSharing } from "./sharing.js";
 import { mountSlider } from "./slider.js";
 import { mountTheme } from "./theme.js";
 import { mountTree } from "./tree.js";
+import { mountVerdict } from "./verdict.js";
 
 mountTheme();
-mountMasthead(); // first, since it reveals the views that measure themselves
-mountTree();
-mountLedger();
+mountConnection(); // first, since it reveals the views that measure themselves
+mountMasthead();
+mountVerdict();
+mountAlerts();
+mountNeeds();
+mountNotify();
+mountPanes();
 mountInspector();
 mountComposer();
-mountOverlaps();
+mountTree();
+mountLedger();
+mountSharing();
 mountSlider();
 mountLinks();
+mountActions();
 mountKeys();
 startFollowing();

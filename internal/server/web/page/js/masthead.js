@@ -1,36 +1,28 @@
-// The top of the page: the figures, the verdict, and what is wrong.
+// The figures at the top of the page.
 
 import { byId, html, show } from "./dom.js";
-import { state, watch } from "./store.js";
-import { showVerdict } from "./verdict.js";
+import { showsPast, state, watch } from "./store.js";
 import { number, plural } from "./words.js";
 
+/** @type {(n: number, noun: string, classes?: string, title?: string) => HTMLElement} */
+const figure = (n, noun, classes, title) => html("li", { class: classes, title }, html("b", {}, number(n)), " ", plural(n, noun));
+
 function figures() {
-  const { agents, notices, overlaps, overlapsProblem, status: { hooks } } = state.picture;
-  const figure = (n, noun, tone, title) => html("li", { class: n > 0 && tone, title }, html("b", {}, number(n)), " ", plural(n, noun));
+  const { liveAgents, pendingNotices, overlaps = [] } = state.picture;
+  const { folded, rejected, dropped = 0, lastRejection } = state.present.status.hooks;
+  const conflicts = overlaps.filter((overlap) => overlap.verdict === "conflict").length;
   return [
-    figure(agents.filter((agent) => agent.state === "live").length, "live agent"),
-    figure(notices.filter((notice) => notice.state === "pending").length, "pending notice"),
-    !state.at && [
-      !overlapsProblem && figure(overlaps.length, "overlap", "caution"),
-      figure(hooks.folded, "hook"),
-      hooks.rejected > 0 && figure(hooks.rejected, "rejected hook", "caution", hooks.lastRejection),
-      hooks.dropped > 0 && figure(hooks.dropped, "dropped hook", "failure", "The spool was full"),
+    figure(liveAgents, "live agent"),
+    figure(pendingNotices, "pending notice"),
+    conflicts > 0 && figure(conflicts, "conflict", "failure"),
+    !showsPast() && [
+      figure(folded, "hook", "minor"),
+      rejected > 0 && figure(rejected, "rejected hook", "caution", lastRejection),
+      dropped > 0 && figure(dropped, "dropped hook", "failure", "The spool was full"),
     ],
   ];
 }
 
-function render() {
-  const ready = state.picture !== null && !state.locked;
-  document.querySelector("main").hidden = !ready;
-  document.body.classList.toggle("cut-off", state.problem !== "");
-  byId("locked").hidden = !state.locked;
-  byId("problem").hidden = !state.problem;
-  show(byId("problem"), state.problem);
-  show(byId("figures"), ready && figures());
-  if (ready) showVerdict(state.picture.status);
-}
-
 export function mountMasthead() {
-  watch(["picture", "locked", "problem"], render);
+  watch(["picture", "locked"], () => show(byId("figures"), state.query && !state.locked && figures()));
 }

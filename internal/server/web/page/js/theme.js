@@ -1,22 +1,22 @@
 // The theme follows the system until the user chooses the other one.
 
-import { byId, show } from "./dom.js";
+import { byId } from "./dom.js";
+import { recall, remember } from "./storage.js";
 
 const themeKey = "lineage.theme";
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 
 const system = () => (systemIsDark.matches ? "dark" : "light");
-const current = () => localStorage.getItem(themeKey) ?? system();
+const current = () => recall(themeKey) ?? system();
 const other = () => (current() === "dark" ? "light" : "dark");
 
 function apply() {
   document.documentElement.dataset.theme = current();
-  show(byId("theme"), other() === "dark" ? "Dark" : "Light");
+  byId("theme").title = `Switch to the ${other()} theme`;
 }
 
 export function switchTheme() {
-  if (other() === system()) localStorage.removeItem(themeKey);
-  else localStorage.setItem(themeKey, other());
+  remember(themeKey, other() === system() ? null : other());
   apply();
 }
 

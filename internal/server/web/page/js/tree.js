@@ -1,105 +1,123 @@
 // The tree of agents, whose rows are also the lanes of the timeline.
 
-import { byId, html, show } from "./dom.js";
-import { anyHost, hostName, hostStyle } from "./hosts.js";
+import { mountCensus, showCensus } from "./census.js";
+import { mountChoice } from "./choice.js";
+import { byId, control, targeted } from "./dom.js";
+import { mountFilter, setFilter } from "./filter.js";
 import { List } from "./list.js";
-import { arrange } from "./rows.js";
-import { selectAgent, state, update, watch } from "./store.js";
+import { focusPane } from "./panes.js";
+import { beginRename, mountRename, placeRename } from "./rename.js";
+import { arrange, found } from "./rows.js";
+import { agentKey, selectAgent, state, update, watch } from "./store.js";
 import { Timeline } from "./timeline.js";
-import { agentName, count, number } from "./words.js";
+import { describeRow } from "./treerow.js";
 
-const rowHeight = 30;
+/** @import { Row } from "./rows.js" */
 
-let overlapping = new Set();
+/** @type {Row[]} */
+let rows = [];
+/** @type {Map<string, number>} */
+let laneOf = new Map();
+/** @type {Map<string, string>} The worst verdict of each agent that has an overlap. */
+let verdicts = new Map();
 
-function describe(row) {
-  const attributes = {
-    role: "treeitem",
-    class: ["row", row.agent ? row.agent.state : "group"],
-    style: row.agent && hostStyle(row.agent.host),
-    "aria-level": row.level,
-    "aria-posinset": row.place,
-    "aria-setsize": row.parent?.children.length,
-    "aria-expanded": row.children.length > 0 && String(!row.folded),
-  };
-  return { attributes, cells: row.agent ? agentCell(row) : groupCells(row) };
-}
+const timeline = new Timeline();
+/** @type {List<Row>} */
+const list = new List(byId("tree"), {
+  describe: (row) => describeRow(row, verdicts),
+  onSelect: select,
+  onDraw: (first, end) => {
+    timeline.draw(first, end, list.rowHeight);
+    placeRename();
+  },
+});
 
-const twisty = (row) => html("i", { class: ["twisty", row.children.length === 0 && "leaf"] });
+const foldedField = () => (state.query?.find ? "foldedInFilter" : "folded");
 
-function groupCells(row) {
-  return [
-    html("div", { class: "who" }, twisty(row), html("b", { class: "name" }, row.name),
-      html("span", { class: "aside" }, row.live === row.total ? `${number(row.live)} live` : `${number(row.live)} of ${number(row.total)} live`)),
-    html("span", { class: "path" }, row.path),
-  ];
-}
-
-function agentCell(row) {
-  const { agent, guides } = row;
-  return html("div", { class: "who" },
-    guides.map((goesOn, i) => html("i", { class: ["guide", goesOn && "through", i === guides.length - 1 && "elbow"] })),
-    html("i", { class: ["dot", agent.state], role: "img", "aria-label": agent.state }),
-    html("span", { class: "name", title: agentName(agent) }, agentName(agent)),
-    twisty(row),
-    overlapping.has(agent.conversation) && html("span", { class: "tag overlap" }, "overlap"),
-    !agent.resolution && html("span", { class: "tag" }, "unplaced"),
-    html("span", { class: "aside" }, agent.state !== "live" ? agent.state : !row.parent.agent && hostName(agent.host)));
-}
-
+/** @type {(row: Row, folded: boolean) => void} */
 function fold(row, folded) {
-  const keys = new Set(state.folded);
-  keys[folded ? "add" : "delete"](row.key);
-  update({ folded: keys });
+  const keys = new Set(state[foldedField()]);
+  if (folded) keys.add(row.key);
+  else keys.delete(row.key);
+  update({ [foldedField()]: keys });
 }
 
-function select(row, clicked) {
-  if (clicked && (!row.agent || clicked.matches(".twisty"))) fold(row, !row.folded);
+/** @type {(row: Row, click?: MouseEvent) => void} */
+function select(row, click) {
+  const action = click && targeted(click, "data-action");
+  if (click && (!row.agent || action === "fold")) fold(row, !row.folded);
   if (row.agent) selectAgent(row.agent.conversation);
   else update({ row: row.key, agent: "", notice: "" });
+  if (action === "rename" || (action === "name" && click?.detail === 2)) beginRename();
 }
 
-function onArrow(row, key) {
+/** @type {(event: KeyboardEvent) => void} */
+function onArrow(event) {
+  const row = rows[list.index];
+  if (!row || event.altKey || !["ArrowLeft", "ArrowRight"].includes(event.key)) return;
+  event.preventDefault();
   const open = row.children.length > 0 && !row.folded;
-  if (key === "ArrowRight" && open) select(row.children[0]);
-  else if (key === "ArrowRight") fold(row, false);
-  else if (open && !state.filter) fold(row, true);
+  if (event.key === "ArrowRight" && open) select(row.children[0]);
+  else if (event.key === "ArrowRight") fold(row, false);
+  else if (open) fold(row, true);
   else if (row.parent) select(row.parent);
 }
 
-function showWhatIsMissing(rows) {
-  const { status, agents, olderAgents } = state.picture;
-  const fresh = status.agents === 0;
-  byId("board").classList.toggle("bare", rows.length === 0);
-  byId("welcome").hidden = !fresh;
-  show(byId("any-host"), anyHost());
-  byId("no-rows").hidden = fresh || rows.length > 0;
-  show(byId("no-rows"), agents.length > 0 ? `No agent matches “${state.filter}”.`
-    : olderAgents > 0 ? `No agent was heard in this period. Choose “Everything” to see ${count(olderAgents, "older one")}.`
-    : "No agent had been heard at this point of the journal.");
-  show(byId("agent-count"), count(agents.length, "agent"), olderAgents > 0 && `, and ${number(olderAgents)} older`);
+function rearrange() {
+  const listed = state.query?.find ? found(state.agents) : state.picture.agents;
+  ({ rows, laneOf } = arrange(listed, state.picture.agents, state[foldedField()]));
+  verdicts = new Map();
+  for (const { holders, verdict } of state.picture.overlaps ?? []) {
+    for (const { holder } of holders) if (verdicts.get(holder) !== "conflict") verdicts.set(holder, verdict);
+  }
+  timeline.set(rows, laneOf);
+  showCensus(listed);
+}
+
+// isSought is set from when an agent is chosen, or the filter changes, until the selected row has been uncovered.
+let isSought = false;
+
+/** Unfolds the rows above the selected one, a level each time. */
+function uncover() {
+  const standIn = rows[laneOf.get(state.agent) ?? -1];
+  if (!isSought || !standIn) return;
+  if (standIn.key === agentKey(state.agent)) isSought = false;
+  else fold(standIn, false);
 }
 
 export function mountTree() {
-  const timeline = new Timeline(rowHeight);
-  const list = new List(byId("tree"), { rowHeight, describe, onSelect: select, onDraw: (first, end) => timeline.draw(first, end) });
-  let rows = [];
-
-  watch(["picture", "filter", "folded"], () => {
-    const arranged = arrange(state.agents, state.filter, state.folded);
-    rows = arranged.rows;
-    overlapping = new Set(state.picture.overlaps.flatMap((overlap) => overlap.holders.map(({ holder }) => holder)));
-    timeline.set(rows, arranged.laneOf);
-    showWhatIsMissing(rows);
+  let lastFind = "";
+  watch(["query"], () => {
+    if (state.query?.find === lastFind) return;
+    lastFind = state.query?.find ?? "";
+    state.foldedInFilter.clear();
+    isSought = true;
+    list.reveal();
   });
-  watch(["picture", "filter", "folded", "row", "notice"], () => list.set(rows, state.row));
-
-  list.element.addEventListener("keydown", (event) => {
-    if (list.index < 0 || event.altKey || !["ArrowLeft", "ArrowRight"].includes(event.key)) return;
-    event.preventDefault();
-    onArrow(rows[list.index], event.key);
+  watch(["picture", "folded", "foldedInFilter"], rearrange);
+  watch(["agent"], () => {
+    isSought = true;
+    // One that was chosen elsewhere on the page.
+    if (state.agent && state.filter && !laneOf.has(state.agent)) setFilter("");
   });
-  byId("filter").addEventListener("input", (event) => update({ filter: event.target.value.trim() }));
-  watch(["within"], () => (byId("within").value = state.within));
-  byId("within").addEventListener("change", (event) => update({ within: event.target.value }));
+  watch(["picture", "folded", "foldedInFilter", "row", "notice", "outage", "refusal"], () => {
+    uncover();
+    list.set(rows, state.row);
+  });
+  list.element.addEventListener("keydown", onArrow);
+
+  mountFilter(() => {
+    const first = rows.find((row) => row.agent?.matches);
+    if (first) select(first);
+  });
+  mountRename();
+  mountCensus();
+  watch(["within"], () => (control("within", HTMLSelectElement).value = state.within));
+  mountChoice("within", (within) => update({ within }), () => focusPane("agents"));
+}
+
+/** Brings the selected agent's row into view, and has its name edited there. */
+export function renameSelected() {
+  list.reveal();
+  beginRename();
 }

@@ -2,19 +2,10 @@
 
 import { byId, html, show } from "./dom.js";
 import { code, facts } from "./parts.js";
+import { isAway, state, watch } from "./store.js";
 import { ago, clock, number } from "./words.js";
 
-/**
- * @typedef {object} Verification
- * @property {"match" | "diverged" | "unverifiable"} verdict
- * @property {string} at
- * @property {number} records
- * @property {number} [position]
- * @property {string} [cause]
- * @property {string} [detail]
- */
-
-/** @typedef {{ verification?: Verification, checks: { chain?: Verification, rules?: Verification } }} Status */
+/** @import { Status, Verification } from "./types.js" */
 
 const headlines = {
   verified: { tone: "match", title: "Verified" },
@@ -24,6 +15,7 @@ const headlines = {
   journal: { tone: "diverged", title: "Journal diverged" },
   unverifiable: { tone: "unverifiable", title: "Unverifiable" },
   none: { tone: "none", title: "Not verified yet" },
+  unknown: { tone: "none", title: "Journal unknown" },
 };
 
 /**
@@ -57,22 +49,28 @@ function check(name, question, result, ifNone) {
   return html("section", { class: "check", "data-check": name }, html("h3", {}, name, verdict), html("p", {}, question), details);
 }
 
-/** @param {Status} status */
-export function showVerdict(status) {
+function render() {
+  const { status } = state.present;
   const { verification, checks: { chain, rules } } = status;
-  const { tone, title } = headline(status);
+  // Damage is one reason why a node does not come back, so an earlier verdict says nothing of its journal.
+  const { tone, title } = isAway() ? headlines.unknown : headline(status);
   const button = byId("verdict");
-  button.hidden = false;
+  button.hidden = !state.query || state.locked;
   button.dataset.verdict = tone;
-  show(button, title, verification && html("span", {}, ago(verification.at, Date.now())));
+  show(button, title, verification && !isAway() && html("span", {}, ago(verification.at, Date.now())));
 
   const isOther = verification?.verdict === "diverged" && ![chain?.at, rules?.at].includes(verification.at);
   show(
     byId("verification"),
     html("h2", {}, title),
+    isAway() && html("p", {}, "The node is away. This is what it last said."),
     check("Chain", "Are the stored records still the ones that were written?", chain, "not checked yet"),
     check("Rules", "Does this build make of them what their writers did?", rules, "not checked yet under this build"),
     isOther && check("Also found", "By the verify command, by an earlier build, or in a file beside the journal.", verification),
     facts({ "Check now": code("lineage-node verify") }),
   );
+}
+
+export function mountVerdict() {
+  watch(["present", "outage", "refusal", "locked"], render);
 }
