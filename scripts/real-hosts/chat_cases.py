@@ -206,6 +206,44 @@ def killed(host: str, bench: Bench) -> None:
         expect(states == {"lead": state, "a": state}, f"{snapshot} the kill, the agents are {states}")
 
 
+@case_on(["opencode", "kilo", "pi"])
+def resumed(host: str, bench: Bench) -> None:
+    """The plugin of a new process has not seen the session begin. A notice has waited for it since its last words."""
+    script = [named("lead"), FINISH | {"beside": publish(bench, "while-away", "lead")}, {"mcp": "whoami"}, FINISH]
+    with bench.serving():
+        sent = bench.chat(host, {"root": script}, continues=True)
+        nodes = bench.ask("tree", "--all")["nodes"]
+    sent.shown("while-away", "root")
+    expect(sent.first_sent("while-away") == sent.first_sent("Go on."), "the notice did not come with the prompt")
+    expect(len(nodes) == 1 and nodes[0]["conversation"] in sent.last_turn("root"), f"the tree is {nodes}")
+
+
+@case
+def pi_reloaded(bench: Bench) -> None:
+    """The extension is loaded anew at /reload and at /new. The idle root is still woken, and the new session is no child."""
+    consent(bench)
+    steps = [
+        *idles(bench, FINISH["say"]),
+        {"line": "/reload"},
+        {"screen": "Reloaded"},
+        {"shell": publish(bench, "after-reload", "lead", "--wake")},
+        *idles(bench, "Awake."),
+        {"line": "/new"},
+        {"screen": "New session"},
+        {"line": "[[agent:new]] Go."},
+        {"screen": "Begun-anew."},
+        bench.snapshot("end"),
+        {"line": "/quit"},
+    ]
+    scripts: Scripts = {
+        "root": [named("lead") | {"beside": await_node(bench)}, FINISH, {"say": "Awake."}],
+        "new": [named("new"), {"say": "Begun-anew."}],
+    }
+    bench.chat("pi", scripts, terminal=steps).shown("after-reload", "root")
+    found = {node.get("name"): (node["depth"], node["state"]) for node in bench.agents("end").values()}
+    expect(found == {"lead": (0, "stopped"), "new": (0, "live")}, f"the agents' depths and states are {found}")
+
+
 @case
 def copilot_with_claude_hooks(bench: Bench) -> None:
     """Copilot also runs the hooks in a project's settings for Claude Code, and drops their context."""

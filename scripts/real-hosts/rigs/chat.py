@@ -10,6 +10,7 @@ env            more variables for the host
 scripts        each agent's turns (chat_model.py)
 setup, check   shell commands: before the host runs, and after
 terminal       steps at its terminal UI (terminal.py); without them the run is headless
+continues      whether a second headless run continues the first
 asks           whether it asks before it runs a command
 """
 
@@ -60,6 +61,8 @@ def play(scenario: Json) -> list[str]:
         problems = Terminal([*command, *host.terminal, PROMPT], place).play(scenario["terminal"])
     else:
         problems = place.run([*command, *host.headless, PROMPT])
+    if scenario.get("continues"):
+        problems += place.run([*command, *host.headless, "Go on.", "--continue"])
     return problems + place.shell(scenario["check"]) + model.problems()
 
 
