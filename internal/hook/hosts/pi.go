@@ -13,7 +13,7 @@ var _ = register(&Host{
 	Name: "pi", Title: "Pi", Tested: "1.10.0", Colour: "light-dark(#8a5a2b, #c9a274)",
 	events: []event{
 		// What is said here waits for the first prompt, which may never come.
-		{name: "session_start", kind: events.SessionStart, read: readPiStart, greeting: pluginContext, hangsBell: true},
+		{name: "session_start", read: readPiStart, greeting: pluginContext, hangsBell: true},
 		{name: "before_agent_start", kind: events.TurnStart, read: readPiPrompt, context: pluginContext, hangsBell: true},
 		{name: "tool_call", kind: events.ToolBefore, denial: pluginDenial, stamp: pluginStamp},
 		{name: "tool_result", kind: events.ToolAfter, context: pluginContext},
@@ -67,8 +67,8 @@ func readPi(r *reading) {
 
 // readPiStart passes over a reload of the extensions, after which the session goes on as it was.
 func readPiStart(r *reading) {
-	if optional(piEvent(r), "reason") == "reload" {
-		r.Kind = ""
+	if optional(piEvent(r), "reason") != "reload" {
+		r.Kind = events.SessionStart
 	}
 }
 
