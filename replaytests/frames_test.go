@@ -53,6 +53,12 @@ func TestEachHostIsAnsweredAsPinned(t *testing.T) {
 		{"claude", "PreToolUse", `{"hookSpecificOutput":{"hookEventName":"PreToolUse","additionalContext":"a \"line\"\n\u003c/b\u003e"}}`},
 		{"claude", "SessionStart", `{"hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":"a \"line\"\n\u003c/b\u003e"}}`},
 		{"codex", "PostToolUse", `{"hookSpecificOutput":{"hookEventName":"PostToolUse","additionalContext":"a \"line\"\n\u003c/b\u003e"}}`},
+		{"copilot", "PostToolUse", `{"additionalContext":"a \"line\"\n\u003c/b\u003e"}`},
+		{"qwen", "PostToolUse", `{"hookSpecificOutput":{"hookEventName":"PostToolUse","additionalContext":"a \"line\"\n\u003c/b\u003e"}}`},
+		{"gemini", "AfterTool", `{"hookSpecificOutput":{"hookEventName":"AfterTool","additionalContext":"a \"line\"\n\u003c/b\u003e"}}`},
+		{"opencode", "tool.execute.after", `{"context":"a \"line\"\n\u003c/b\u003e"}`},
+		{"kilo", "chat.message", `{"context":"a \"line\"\n\u003c/b\u003e"}`},
+		{"pi", "tool_result", `{"context":"a \"line\"\n\u003c/b\u003e"}`},
 		{"cursor", "postToolUse", `{"additional_context":"a \"line\"\n\u003c/b\u003e"}`},
 	} {
 		hook := &events.Hook{Host: c.host, Event: c.event}

@@ -65,7 +65,9 @@ func SetCallID(h *events.Hook, id string) {
 }
 
 // LacksAsker reports whether a hook names the root for a dialog that any agent of its tree may have opened.
-func LacksAsker(h *events.Hook) bool { return h.Kind == events.Permission && Named(h.Host).gaps.asker }
+func LacksAsker(h *events.Hook) bool {
+	return h.Kind == events.Permission && h.Conversation == h.Root && Named(h.Host).gaps.asker
+}
 
 // Spawns reports whether a host's tool waits for a subagent.
 func Spawns(host, tool string) bool { return Named(host).tool(tool).spawns }
