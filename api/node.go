@@ -34,9 +34,25 @@ type Status struct {
 	Plugins      []PluginHealth `json:"plugins,omitempty"`
 	// Hosts are those that have been heard or rejected. It is nil from a node that does not keep them.
 	Hosts []HostHealth `json:"hosts,omitzero"`
+	// Disk is absent from a node of an earlier release.
+	Disk *Disk `json:"disk,omitempty"`
 	// Release is the version of the running program.
 	Release   string    `json:"release,omitempty"`
 	StartedAt time.Time `json:"startedAt,omitzero"`
+}
+
+// Disk says how much room a node's home takes.
+type Disk struct {
+	// Bytes counts all of it. StoreBytes are the records that are not archived yet, and ArchiveBytes
+	// the segments and snapshots.
+	Bytes        uint64 `json:"bytes"`
+	StoreBytes   uint64 `json:"storeBytes"`
+	ArchiveBytes uint64 `json:"archiveBytes"`
+	// KeepDays and KeepBytes are the user's limits on the archive. Without either, nothing is deleted.
+	KeepDays  int    `json:"keepDays,omitempty"`
+	KeepBytes uint64 `json:"keepBytes,omitempty"`
+	// Problem says why the node cannot archive or delete what it should.
+	Problem string `json:"problem,omitempty"`
 }
 
 // Versions names the version of each projection's rules.

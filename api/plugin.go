@@ -31,6 +31,9 @@ type PluginRead struct {
 	After  uint64 `json:"after,omitempty"`
 	// Journal reads the whole journal, for the writes that a baseline has replaced in the head.
 	Journal bool `json:"journal,omitempty"`
+	// Partial makes do with a journal whose beginning has been deleted, which is otherwise [NotFound].
+	// The first write may then be a baseline.
+	Partial bool `json:"partial,omitempty"`
 	// Cursor is the Next of the previous page.
 	Cursor string `json:"cursor,omitempty"`
 }

@@ -24,6 +24,7 @@ import (
 // no byte and saves a quarter of an hour.
 func (r *run) longJournal(records int) *nodetest.Machine {
 	m := nodetest.NewMachine(r)
+	m.Env = append(m.Env, "LINEAGE_AUTOARCHIVE=0") // so that every round meets the same files
 	empty, err := store.Create(ctx, m.Home)
 	r.check(err)
 	empty.Close()

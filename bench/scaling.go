@@ -60,6 +60,16 @@ func (r *run) drawingChain(depth int) sample {
 
 // ingesting folds a capture of so many hooks into an empty node.
 func (r *run) ingesting(hooks int) sample {
+	file := r.capture(hooks)
+	return func() float64 {
+		m := nodetest.NewMachine(r)
+		defer m.Serve().Stop()
+		return r.command(m, "ingest", file)()
+	}
+}
+
+// capture writes a file of so many hooks, with a new session for every thousand.
+func (r *run) capture(hooks int) (file string) {
 	var capture strings.Builder
 	var w *workload
 	for i, began := 0, time.Now().Add(-time.Hour); i < hooks; i++ {
@@ -69,11 +79,7 @@ func (r *run) ingesting(hooks int) sample {
 		at := began.Add(time.Duration(i) * time.Millisecond).Format(time.RFC3339Nano)
 		fmt.Fprintf(&capture, `{"host":"claude","observedAt":%q,"payload":%s}`+"\n", at, w.next().JSON())
 	}
-	file := r.TempDir() + "/capture.ndjson"
+	file = r.TempDir() + "/capture.ndjson"
 	nodetest.WriteFile(r, file, capture.String())
-	return func() float64 {
-		m := nodetest.NewMachine(r)
-		defer m.Serve().Stop()
-		return r.command(m, "ingest", file)()
-	}
+	return file
 }

@@ -105,6 +105,10 @@ func TestWithoutSegmentsOnlyTheSuffixIsClaimed(t *testing.T) {
 	restored.Serve()
 	restored.Session("later").Work("")
 	matches(t, restored, base)
+	if moved := ask[archive.Result](t, restored, 0, "archive"); moved.From != base+1 {
+		t.Fatalf("archived %+v", moved)
+	}
+	matches(t, restored, base) // although the base has moved on
 
 	for _, m := range []*nodetest.Machine{machine, restored} {
 		nodetest.Check(t, os.CopyFS(m.Home.Archive(), os.DirFS(away)))

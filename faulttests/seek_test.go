@@ -48,6 +48,7 @@ type listed struct{ Records []json.RawMessage }
 // A reader that began at position 1 would meet the damaged first segment.
 func TestALookAtThePastReadsOnlyWhatIsNear(t *testing.T) {
 	machine := nodetest.NewMachine(t)
+	machine.Env = append(machine.Env, manualArchive)
 	server := machine.Serve()
 	ingest(t, server.Client, 14_000)
 	awaitSnapshots(t, machine, 3)

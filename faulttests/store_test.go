@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/api/client"
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/base/home"
 	"github.com/lineage-node/lineage-node/internal/history/store"
@@ -28,22 +29,27 @@ import (
 const (
 	tinyJournal        = 20
 	tooLongToReadWhole = 50
+	archivedJournal    = 60
 	twoBlocksJournal   = 160
 	threeBlocksJournal = 310
 )
 
+const manualArchive = "LINEAGE_AUTOARCHIVE=0"
+
 // fill appends bulky hooks that leave a small state, one to a message.
 func fill(t *testing.T, node *nodetest.Node, hooks int) {
 	t.Helper()
-	writes := slices.Repeat([]events.Write{{Path: strings.Repeat("/deeper", 570)}}, 15)
 	for range hooks {
-		hook := &events.Hook{
-			ID: hosts.NewEventID(), Host: "claude", Event: "PreToolUse", Conversation: "early", Root: "early",
-			ObservedAt: events.TimeOf(time.Now()), Writes: writes,
-		}
-		var tally wire.Tally
-		nodetest.Check(t, node.Request(context.Background(), wire.SubjectIngest, wire.Batch{Deliveries: []wire.Delivery{{Hook: hook}}}, &tally))
+		nodetest.Check(t, sendBulkyHook(context.Background(), node.Client))
 	}
+}
+
+func sendBulkyHook(ctx context.Context, node *client.Client) error {
+	hook := &events.Hook{
+		ID: hosts.NewEventID(), Host: "claude", Event: "PreToolUse", Conversation: "early", Root: "early",
+		ObservedAt: events.TimeOf(time.Now()), Writes: slices.Repeat([]events.Write{{Path: strings.Repeat("/deeper", 570)}}, 15),
+	}
+	return node.Request(ctx, wire.SubjectIngest, wire.Batch{Deliveries: []wire.Delivery{{Hook: hook}}}, new(wire.Tally))
 }
 
 // writtenHome is a home that has taken some hooks and has been stopped cleanly.
@@ -52,17 +58,18 @@ func writtenHome(t *testing.T, hooks int) home.Home {
 	if testing.Short() && hooks > tinyJournal {
 		t.Skip("it needs a large store")
 	}
-	node := nodetest.Start(t, daemon.Config{})
+	node := nodetest.Start(t, daemon.Config{ManualArchive: true})
 	node.Post(api.PublishRequest{Recipient: api.Recipient{Conversation: "late"}, Text: "from the start"})
 	fill(t, node, hooks)
 	node.Stop()
 	return node.Config.Home
 }
 
-// machineWith is a scratch machine with a copy of a home.
+// machineWith is a scratch machine with a copy of a home, whose node leaves the records in its store.
 func machineWith(t *testing.T, original home.Home) *nodetest.Machine {
 	t.Helper()
 	machine := nodetest.NewMachine(t)
+	machine.Env = append(machine.Env, manualArchive)
 	nodetest.Check(t, os.CopyFS(string(machine.Home), os.DirFS(string(original))))
 	return machine
 }

@@ -41,16 +41,19 @@ func (s *State[S, E]) Read(ctx context.Context, from Reader) (Snapshot[S], error
 }
 
 // ReadAt returns the state at an exact revision, or [api.RevisionUnavailable] for one to come.
+// One whose records have been deleted is [api.NotFound].
 func (s *State[S, E]) ReadAt(ctx context.Context, from Reader, revision uint64) (Snapshot[S], error) {
 	scope := from.scope()
 	if err := s.belongs(ctx, scope); err != nil {
 		return Snapshot[S]{}, err
 	}
-	request := api.PluginRead{Plugin: scope.mount.Plugin.Name}
-	writes, err := scope.backend.ReadPlugin(ctx, request)
+	name := scope.mount.Plugin.Name
+	writes, err := scope.backend.ReadPlugin(ctx, api.PluginRead{Plugin: name})
 	if err == nil && revision > 0 && len(writes) > 0 && writes[0].Revision > revision {
-		request.Journal = true // a baseline has replaced that revision in the head
-		writes, err = scope.backend.ReadPlugin(ctx, request)
+		writes, err = readJournal(ctx, scope.backend, name) // a baseline has replaced that revision in the head
+	}
+	if err == nil && revision > 0 && len(writes) > 0 && writes[0].Revision > revision {
+		err = api.Errorf(api.NotFound, "revision is %d, but the records before revision %d are gone", revision, writes[0].Revision)
 	}
 	r := s.empty()
 	for i := 0; err == nil && i < len(writes) && writes[i].Revision <= revision; i++ {

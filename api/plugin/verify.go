@@ -38,11 +38,18 @@ func (s *State[S, E]) Verify(ctx context.Context, from Reader) (v Verification, 
 	if err := s.belongs(ctx, scope); err != nil {
 		return v, err
 	}
-	writes, err := scope.backend.ReadPlugin(ctx, api.PluginRead{Plugin: scope.mount.Plugin.Name, Journal: true})
+	writes, err := readJournal(ctx, scope.backend, scope.mount.Plugin.Name)
 	if err != nil {
 		return v, err
 	}
 	replay := NewReplay(s)
+	var trusted uint64
+	if len(writes) > 0 && writes[0].Kind == string(events.PluginBaseline) {
+		if err := replay.Resume(writes[0]); err != nil {
+			return v, err
+		}
+		trusted, writes = writes[0].Revision, writes[1:]
+	}
 	for _, write := range writes {
 		record := &events.Plugin{
 			Version: write.Version, Kind: events.PluginKind(write.Kind), Body: string(write.Body), Digest: write.Digest, DigestOf: write.Revision,
@@ -51,5 +58,18 @@ func (s *State[S, E]) Verify(ctx context.Context, from Reader) (v Verification, 
 			break
 		}
 	}
-	return replay.Result(), nil
+	v = replay.Result()
+	if trusted > 0 && v.Verdict == api.Match {
+		v.Detail = fmt.Sprintf("from revision %d on, since the older records are gone", trusted+1)
+	}
+	return v, nil
+}
+
+// readJournal gives all of a plugin's writes that the journal still has.
+func readJournal(ctx context.Context, backend Backend, name string) ([]api.PluginRevision, error) {
+	writes, err := backend.ReadPlugin(ctx, api.PluginRead{Plugin: name, Journal: true})
+	if api.CodeOf(err) == api.NotFound { // not at once, since a node of an earlier release refuses the field
+		return backend.ReadPlugin(ctx, api.PluginRead{Plugin: name, Journal: true, Partial: true})
+	}
+	return writes, err
 }

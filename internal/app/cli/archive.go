@@ -14,15 +14,22 @@ func (a *app) archiveCommand() *cobra.Command {
 	var until uint64
 	command := &cobra.Command{
 		Use: "archive", GroupID: groupJournal, Args: cobra.NoArgs,
-		Short: "Move the journal's past into compressed segments",
-		Long: `Verifies the journal of a single node, running or stopped, and moves its records out of the store
-into the folder archive in the home. verify, export and --at read through the segments there. They
-may be moved elsewhere: the node does not need them, and verify then claims only the rest.`,
+		Short: "Archive the journal now, or choose how much history to keep",
+		Long: `A node archives by itself: it verifies the records in its store, and moves them into compressed
+segments in the folder archive in the home. This does the same at once, on a running or stopped node.
+
+With a --keep flag it only stores a limit, and the node deletes the oldest segments from then on. The
+present state stays whole; verify, export and --at begin where the segments do.`,
 		Example: `  lineage-node archive
-  lineage-node archive --until 500000`,
+  lineage-node archive --keep-for 90d --keep-size 2GB
+  lineage-node archive --keep-all`,
 	}
 	command.Flags().Uint64Var(&until, "until", 0, "leave the records after this `position` in the store")
+	keep := addKeepFlags(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
+		if keep.given() {
+			return a.setRetention(keep)
+		}
 		if !command.Flags().Changed("until") {
 			until = math.MaxUint64
 		} else if until == 0 {

@@ -19,7 +19,7 @@ import (
 )
 
 // openJournal opens the export that args names, else the running node's journal, else the
-// stopped home's. If its archive is not at hand it begins at its base. With withHead it also
+// stopped home's. If old segments are not at hand it begins after them. With withHead it also
 // comes with the state at its end.
 func (a *app) openJournal(ctx context.Context, args []string, withHead bool) (from source.Source, done func(), err error) {
 	if len(args) > 0 {
@@ -31,20 +31,19 @@ func (a *app) openJournal(ctx context.Context, args []string, withHead bool) (fr
 	}
 	dir, local := localHome()
 	if !local {
-		return stored, done, nil
-	}
-	if err := store.SkipMissing(stored, dir); err != nil {
+		stored.SkipTo(ctx, 0)
+	} else if err := store.SkipMissing(ctx, stored, dir); err != nil {
 		done()
 		return nil, nil, fmt.Errorf("%w; see lineage-node repair --dry-run", err)
 	}
 	if base := stored.Outline().Base; base != nil {
-		a.warnOfBase(dir, base.Position)
+		a.warnOfBase(base.Position)
 	}
 	return stored, done, nil
 }
 
-func (a *app) warnOfBase(dir home.Home, position uint64) {
-	a.warnf("Beginning at position %d: %s does not hold all the records before it.", position+1, dir.Archive())
+func (a *app) warnOfBase(position uint64) {
+	a.warnf("Beginning at position %d: older segments have been deleted from the archive, or moved away.", position+1)
 }
 
 // openStored also gives the store, if no node is running.
@@ -75,7 +74,7 @@ func (a *app) verifyHome(ctx context.Context, dir home.Home, options verify.Opti
 	report := audit.Run(ctx, dir, opened.Stored, options).Report()
 	bar.clear()
 	if report.Base > 0 {
-		a.warnOfBase(dir, report.Base)
+		a.warnOfBase(report.Base)
 	}
 	if report.Verdict == api.Unverifiable || store.ReadOnly(dir) {
 		return report
@@ -92,12 +91,17 @@ func localHome() (dir home.Home, local bool) {
 	return dir, err == nil && !home.NodeIsRemote()
 }
 
-// singleHome is the home for a command that changes a single node's files.
-func singleHome(command string) (home.Home, error) {
+// ownHome is the home for a command that changes a node's files.
+func ownHome(command string) (home.Home, error) {
 	if home.NodeIsRemote() {
 		return "", api.Errorf(api.InvalidInput, "%s works on a node's own files; run it on that machine, without LINEAGE_URL", command)
 	}
-	dir, err := home.FromEnv()
+	return home.FromEnv()
+}
+
+// singleHome is [ownHome] for a command that a cluster does not have.
+func singleHome(command string) (home.Home, error) {
+	dir, err := ownHome(command)
 	if err == nil && inCluster(dir) {
 		err = api.Errorf(api.InvalidInput, "%s is for a single node, and %s holds a replica of a cluster; see docs/cluster.md", command, dir)
 	}

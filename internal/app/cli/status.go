@@ -102,6 +102,12 @@ func (a *app) printStatus(s api.Status) {
 		row("  head", words.Count(s.Agents, "agent")+", "+words.Count(s.Notices, "notice"))
 		row("  hooks", fmt.Sprintf("%s folded, %s duplicate, %s rejected",
 			words.Number(s.Hooks.Folded), words.Number(s.Hooks.Duplicate), words.Number(s.Hooks.Rejected)))
+		if s.Disk != nil {
+			row("  size", view.Disk(*s.Disk)+"; "+view.Kept(*s.Disk))
+		}
+		if s.Disk != nil && s.Disk.Problem != "" {
+			row("  growing", s.Disk.Problem)
+		}
 		row("  chain", describeCheck(s.Checks.Chain, "not checked yet", now))
 		row("  rules", describeCheck(s.Checks.Rules, "not checked yet under this build", now))
 		if other := otherVerification(s); other != nil {

@@ -34,9 +34,9 @@ func (e *checkup) checkSpool(ctx context.Context) {
 	}
 	switch size := waiting.Bytes(); {
 	case size > 0 && e.remote:
-		e.report(check, Warning, "run any agent: its next hook sends them", "%s of hooks wait for the node", sizeOf(uint64(size)))
+		e.report(check, Warning, "run any agent: its next hook sends them", "%s of hooks wait for the node", words.Size(uint64(size)))
 	case size > 0:
-		e.report(check, Failed, fix, "%s of hooks wait for the node", sizeOf(uint64(size)))
+		e.report(check, Failed, fix, "%s of hooks wait for the node", words.Size(uint64(size)))
 	case waiting.Dropped() > 0:
 		e.report(check, Warning, "rm "+setup.Quote(filepath.Join(string(waiting), "dropped")),
 			"it is empty, but it or its disk was once full and dropped %s", words.Count(waiting.Dropped(), "hook"))
@@ -77,20 +77,10 @@ func (e *checkup) checkSpace() {
 	case err != nil:
 		e.report(check, Failed, "set LINEAGE_HOME to a folder of yours", "%s: %v", folder, err)
 	case free < noSpaceBytes:
-		e.report(check, Failed, fix, "only %s", sizeOf(free))
+		e.report(check, Failed, fix, "only %s", words.Size(free))
 	case free < lowSpaceBytes:
-		e.report(check, Warning, fix, "only %s", sizeOf(free))
+		e.report(check, Warning, fix, "only %s", words.Size(free))
 	default:
-		e.pass(check, "%s for %s", sizeOf(free), e.home)
+		e.pass(check, "%s for %s", words.Size(free), e.home)
 	}
-}
-
-func sizeOf(bytes uint64) string {
-	switch {
-	case bytes >= 1<<30:
-		return words.Number(bytes>>30) + " GiB"
-	case bytes >= 1<<20:
-		return words.Number(bytes>>20) + " MiB"
-	}
-	return words.Number((bytes+1023)>>10) + " KiB"
 }

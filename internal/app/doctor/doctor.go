@@ -65,6 +65,7 @@ func Examine(ctx context.Context, dir home.Home) []Finding {
 	e.checkRejections()
 	e.checkPlugins()
 	e.checkSpace()
+	e.checkSize()
 	e.checkJournal(ctx)
 	e.checkVerifications()
 	return e.findings

@@ -7,6 +7,7 @@ import (
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/internal/app/setup"
 	"github.com/lineage-node/lineage-node/internal/base/words"
+	"github.com/lineage-node/lineage-node/internal/history/archive"
 	"github.com/lineage-node/lineage-node/internal/history/audit"
 	"github.com/lineage-node/lineage-node/internal/history/store"
 	"github.com/lineage-node/lineage-node/internal/history/verify"
@@ -27,6 +28,24 @@ func (e *checkup) checkReadOnly() bool {
 	}
 	e.report("node", Failed, "to run one, copy the home and then: chmod -R u+w COPY", "none can run, since %s is read-only", setup.Quote(string(e.home)))
 	return true
+}
+
+// checkSize says what the home takes, and whether anything keeps the node from archiving.
+func (e *checkup) checkSize() {
+	const check = "size"
+	var disk *api.Disk
+	if e.status != nil {
+		disk = e.status.Disk
+	} else if !e.remote && store.Exists(e.home) {
+		disk = archive.Measure(e.home)
+	}
+	switch {
+	case disk == nil:
+	case disk.Problem != "":
+		e.report(check, Warning, "put that right; the node tries again by itself", "%s, and growing: %s", view.Disk(*disk), disk.Problem)
+	default:
+		e.pass(check, "%s; %s", view.Disk(*disk), view.Kept(*disk))
+	}
 }
 
 // checkJournal replays the journal, since nothing less shows a base that holds the wrong state.

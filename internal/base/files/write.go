@@ -5,7 +5,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
+	"time"
 )
+
+// temporary begins the name of a file that is being written.
+const temporary = ".writing-"
 
 // Replace replaces a file with one for its owner alone.
 func Replace(name string, data []byte) error {
@@ -17,7 +22,7 @@ func Replace(name string, data []byte) error {
 
 // ReplaceWith is [Replace] for content that is made as it is written.
 func ReplaceWith(name string, write func(io.Writer) error) error {
-	file, err := os.CreateTemp(filepath.Dir(name), ".writing-*")
+	file, err := os.CreateTemp(filepath.Dir(name), temporary+"*")
 	if err != nil {
 		return err
 	}
@@ -32,6 +37,19 @@ func ReplaceWith(name string, write func(io.Writer) error) error {
 		SyncDir(filepath.Dir(name))
 	}
 	return err
+}
+
+// RemoveAbandoned deletes the files in a folder that a process was killed in the middle of writing.
+func RemoveAbandoned(folder string) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), temporary) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > time.Hour {
+			_ = os.Remove(filepath.Join(folder, entry.Name())) // the next call tries again
+		}
+	}
 }
 
 // SyncDir makes a folder's entries durable, on the systems that can.

@@ -28,12 +28,12 @@ type DamagedFile struct {
 	IsBase bool
 }
 
-// Run verifies a home's journal, from its base if the archive is not at hand. It replays once.
+// Run verifies a home's journal, or as much of it as is at hand. It replays once.
 func Run(ctx context.Context, dir home.Home, from *source.Stored, options verify.Options) Result {
-	if err := store.SkipMissing(from, dir); err != nil {
+	if err := store.SkipMissing(ctx, from, dir); err != nil {
 		return Result{Journal: verify.Unreadable(from.Outline().Name, err), Damaged: Inspect(dir, "")}
 	}
-	states := storedStates(dir, from.Known.Base)
+	states := storedStates(dir)
 	from.AfterMessage = states.keepSequence
 	options.State = states.keepReplayed
 	report, _ := verify.Run(ctx, from, options)
@@ -41,8 +41,8 @@ func Run(ctx context.Context, dir home.Home, from *source.Stored, options verify
 		return Result{Journal: report}
 	}
 	result := Result{Journal: report, Damaged: states.compare(report)}
-	if report.Base > 0 {
-		result.Damaged = append(result.Damaged, inspectSegments(dir, report.Journal)...)
+	if start := from.Known.Base; start != nil {
+		result.Damaged = append(result.Damaged, inspectSegments(dir, report.Journal, start.Sequence)...)
 	}
 	result.suspectBase(dir)
 	return result
@@ -51,13 +51,16 @@ func Run(ctx context.Context, dir home.Home, from *source.Stored, options verify
 // Inspect finds the damage to the base and the heads that shows without a replay. Unless journalID
 // is empty, the heads must be that journal's.
 func Inspect(dir home.Home, journalID string) []DamagedFile {
-	return storedStates(dir, nil).compare(verify.Report{Journal: journalID})
+	return storedStates(dir).compare(verify.Report{Journal: journalID})
 }
 
-// inspectSegments is for an archive that is only partly at hand, and so has not been replayed.
-func inspectSegments(dir home.Home, journalID string) []DamagedFile {
+// inspectSegments is for those up to a message, which were not replayed since others are missing.
+func inspectSegments(dir home.Home, journalID string, last uint64) []DamagedFile {
 	var damaged []DamagedFile
 	for _, segment := range journal.Segments(dir.Archive()) {
+		if segment.Last > last {
+			continue
+		}
 		if _, err := segment.Load(journalID); api.CodeOf(err) == api.Corrupt {
 			damaged = append(damaged, DamagedFile{Path: segment.Path, Divergence: *verify.Altered(1, "%v", err)})
 		}
@@ -65,18 +68,21 @@ func inspectSegments(dir home.Home, journalID string) []DamagedFile {
 	return damaged
 }
 
-// suspectBase names the base where a wrong one would explain the divergence as well.
+// suspectBase names the state that was taken on trust where a wrong one would explain the divergence as well.
 func (r Result) suspectBase(dir home.Home) {
 	switch d := r.Journal.Divergence; {
 	case d == nil:
 	case r.Journal.Base > 0:
-		d.Detail += baseSuspicion(dir)
+		d.Detail += startSuspicion(dir, r.Journal.Base)
 	case d.Position == 1 && d.Cause == api.AlteredJournal && journal.Base(dir).Sequence == 0:
 		d.Detail += fmt.Sprintf("; if the journal has been archived, its base %s is missing", dir.Base())
 	}
 }
 
-func baseSuspicion(dir home.Home) string {
+func startSuspicion(dir home.Home, position uint64) string {
+	if position < journal.Base(dir).Position {
+		return fmt.Sprintf("; or else the oldest snapshot in %s is wrong, which only the segments before it can show", dir.Snapshots())
+	}
 	return fmt.Sprintf("; or else the base %s is wrong, which only its archive can show", dir.Base())
 }
 

@@ -31,12 +31,9 @@ type place struct {
 	sequence uint64
 }
 
-// storedStates reads the base, unless it is given.
-func storedStates(dir home.Home, base *reducer.Head) *states {
-	s := &states{dir: dir, heads: journal.Heads(dir), base: base, places: map[uint64]*place{}}
-	if s.base == nil {
-		s.base, s.baseErr = store.ReadBase(dir)
-	}
+func storedStates(dir home.Home) *states {
+	s := &states{dir: dir, heads: journal.Heads(dir), places: map[uint64]*place{}}
+	s.base, s.baseErr = store.ReadBase(dir)
 	if s.base != nil {
 		s.places[s.base.Position] = &place{}
 	}
@@ -111,7 +108,7 @@ func (s *states) compareState(stored *reducer.Head, report verify.Report) *verif
 	if d := verify.CompareHead(stored, at.fold); d != nil {
 		d.Detail = "it holds another state than the records before it fold to"
 		if report.Base > 0 {
-			d.Detail += baseSuspicion(s.dir)
+			d.Detail += startSuspicion(s.dir, report.Base)
 		}
 		return d
 	}

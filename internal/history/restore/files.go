@@ -36,7 +36,8 @@ func (r *repair) removeForeign() (err error) {
 // archive, and sets damaged heads aside. It reports whether it has found any such file.
 func (r *repair) mendFiles(ctx context.Context) (bool, error) {
 	found := audit.Run(ctx, r.dir, r.store.Source(), verify.Options{Rules: r.Rules})
-	if found.Journal.Base > 0 && slices.ContainsFunc(found.Damaged, holdsAnotherState) {
+	trustsBase := found.Journal.Base > 0 && found.Journal.Base == r.store.Base().Position
+	if trustsBase && slices.ContainsFunc(found.Damaged, holdsAnotherState) {
 		return false, api.Errorf(api.InvalidInput,
 			"nothing was changed: the base and a head hold different states, and only the archive can show which is right; put it back at %s, or move %s aside to trust the base",
 			r.dir.Archive(), r.dir.Heads())

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -13,14 +14,14 @@ import (
 	"github.com/lineage-node/lineage-node/reducer"
 )
 
-// Staging is where the archive command prepares segments. It lies within the archive, which may be
+// Staging is where segments are prepared. It lies within the archive, which may be
 // on another disk, and is there until the base of those segments has been written.
 func Staging(dir home.Home) string { return filepath.Join(dir.Archive(), ".staging") }
 
 // ReadBase gives the state at a home's base, or nil if nothing has been archived. Its error has
 // the code corrupt for all damage that shows without a replay.
 func ReadBase(dir home.Home) (*reducer.Head, error) {
-	// Listed first, so that an archive command at work never seems to have lost the base.
+	// Listed first, so that a run that archives never seems to have lost the base.
 	archived := len(journal.Segments(dir.Archive())) > 0
 	_, stagingErr := os.Stat(Staging(dir))
 	cut := journal.Base(dir)
@@ -76,9 +77,9 @@ func isForeign(dir home.Home, base *reducer.Head) bool {
 	return contradicted || err == nil
 }
 
-// SkipMissing starts a home's journal at its base if the segments before that are not at hand.
-// While they are, it needs no sound base.
-func SkipMissing(s *source.Stored, dir home.Home) error {
+// SkipMissing starts a home's journal at its oldest snapshot, or else its base, if earlier segments
+// are not at hand. While they are, it needs no sound base.
+func SkipMissing(ctx context.Context, s *source.Stored, dir home.Home) error {
 	base, err := ReadBase(dir)
 	switch {
 	case err != nil && segmentsStandIn(dir):
@@ -86,7 +87,10 @@ func SkipMissing(s *source.Stored, dir home.Home) error {
 	case err != nil:
 		return err
 	case base != nil && !journal.ArchiveIsWhole(dir):
-		s.StartAfter(base)
+		s.SkipTo(ctx, 0)
+		if s.Known.Base == nil {
+			s.StartAfter(base)
+		}
 	}
 	return nil
 }

@@ -61,7 +61,7 @@ func (s *Store) lookBack(ctx context.Context, rules projections.Rules, mark jour
 	from := s.Source()
 	index, _ := seek.Open(ctx, s.Journal, last) // the verification says what is wrong
 	if index.IsEmpty() {
-		if err := SkipMissing(from, s.Home()); err != nil {
+		if err := SkipMissing(ctx, from, s.Home()); err != nil {
 			return found, fmt.Errorf("%w; see lineage-node repair --dry-run", err)
 		}
 		return past.Read(ctx, from, rules, moment, progress)

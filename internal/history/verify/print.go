@@ -140,7 +140,7 @@ func (r Report) notCompared(row rowFunc) {
 		row("not compared", "a head: this journal comes without one")
 	}
 	if r.Base > 0 {
-		row("not compared", "positions 1 to %d: their segments are not at hand, so the state after them is taken on trust", r.Base)
+		row("not compared", "positions 1 to %d: their segments have been deleted or moved away, so the state after them is taken on trust", r.Base)
 	}
 	for _, gap := range r.NotCompared {
 		if gap.Records == 1 {

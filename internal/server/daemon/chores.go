@@ -96,7 +96,7 @@ func (c *chores) retire(ctx context.Context) error {
 	}
 }
 
-// trim drops from the store what the archive command has moved into segments.
+// trim drops from the store what has been moved into segments.
 func (c *chores) trim(ctx context.Context) error {
 	base, own := journal.Base(c.home), false
 	c.engine.View(func(f *projections.Fold) { own = base.Journal == f.Journal && base.Position <= f.Position })

@@ -37,6 +37,8 @@ type Config struct {
 	// Cluster makes the node one of three. They wait for each other, so start them side by side.
 	Cluster broker.Cluster
 	Extensions
+	// ManualArchive leaves the records in the store until the archive command moves them.
+	ManualArchive bool
 	// Rules, Now and Log default to the released rules, the system's clock and silence.
 	Rules *projections.Rules
 	Now   func() time.Time
@@ -86,7 +88,7 @@ func Start(ctx context.Context, config Config) (*Daemon, error) {
 	steps := []func(context.Context) error{
 		d.lockHome, d.startBroker, d.checkReplica, d.openJournal, // the state
 		d.startNode, d.startWeb, d.startService, d.announce, // requests
-		d.startChores, d.watchHosts, d.startKeeper, d.startAudit, d.startIndexing, d.tendMemory, // upkeep
+		d.startChores, d.watchHosts, d.startKeeper, d.startAudit, d.startHistorian, d.tendMemory, // upkeep
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {

@@ -19,11 +19,14 @@ const quietSpell = 12 * time.Second
 // releaseWhenIdle hands memory back to the system twice after the node's last work. An idle Go
 // program collects only every two minutes, and pooled buffers outlive one collection.
 func (d *Daemon) releaseWhenIdle(ctx context.Context) {
-	var position uint64
+	var position, archived uint64
 	var verified time.Time
 	for spells := 0; pause.For(ctx, quietSpell); spells++ {
 		if now := d.node.Position(); now != position {
 			position, spells = now, 0
+		}
+		if now := d.stream.Base().Position; now != archived {
+			archived, spells = now, 0
 		}
 		if last := d.config.Home.Verification(); last != nil && !last.At.Equal(verified) {
 			verified, spells = last.At, 0

@@ -5,12 +5,14 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/api/plugin"
 	"github.com/lineage-node/lineage-node/internal/base/home"
 	"github.com/lineage-node/lineage-node/internal/base/release"
+	"github.com/lineage-node/lineage-node/internal/history/archive"
 	"github.com/lineage-node/lineage-node/internal/hook/spool"
 	"github.com/lineage-node/lineage-node/internal/server/access"
 	"github.com/lineage-node/lineage-node/internal/server/courier"
@@ -51,6 +53,9 @@ type Node struct {
 	Checks       *query.Checks
 	Plugins      *pluginhost.Host
 	PluginStates *pluginhost.States
+
+	// DiskProblem is told why the home cannot be kept small.
+	DiskProblem atomic.Pointer[string]
 
 	engine    *engine.Engine
 	hosts     *hostWatch
@@ -98,6 +103,10 @@ func (n *Node) Status(ctx context.Context, _ lookup.Client, _ struct{}) (api.Sta
 	status.Hosts = n.hosts.health()
 	status.Hooks.Dropped = n.Hooks.Spool.Dropped()
 	status.Verification, status.Checks = n.Checks.Results()
+	status.Disk = archive.Measure(n.Checks.Home)
+	if problem := n.DiskProblem.Load(); problem != nil {
+		status.Disk.Problem = *problem
+	}
 	return status, nil
 }
 

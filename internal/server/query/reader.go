@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
@@ -75,7 +76,15 @@ func (r *Reader) PluginWrites(ctx context.Context, request api.PluginRead) (writ
 	if _, err := r.Checks.allowHistory(ctx, math.MaxUint64); err != nil && !r.Checks.BlamesPlugin.Load() {
 		return nil, err
 	}
-	_, err = r.History.Replay(ctx, 0, func(_ *projections.Fold, applied *reducer.Applied) bool {
+	var after uint64
+	if request.Partial {
+		earliest, err := r.History.Earliest(ctx)
+		if err != nil {
+			return nil, err
+		}
+		after, writes = earliest.Position, slices.Collect(earliest.Plugins().After(request.Plugin, request.After))
+	}
+	_, err = r.History.Replay(ctx, after, func(_ *projections.Fold, applied *reducer.Applied) bool {
 		if p, ok := applied.Body.(*events.Plugin); ok && p.Plugin == request.Plugin && applied.Outcome.Status == "" {
 			if revision := pluginlog.Revision(applied.Outcome); revision > request.After {
 				writes = append(writes, pluginlog.WriteOf(p, revision, applied.At))

@@ -87,6 +87,12 @@ func (h *History) StartFor(ctx context.Context, position uint64) *reducer.Head {
 	return h.index(ctx).StartFor(position)
 }
 
+// Earliest gives the state before the first record that is still at hand.
+func (h *History) Earliest(ctx context.Context) (*projections.Fold, error) {
+	cursor, err := replay.Start(h.config.Rules, h.index(ctx).Earliest())
+	return cursor.Fold, err
+}
+
 func (h *History) index(ctx context.Context) *seek.Index {
 	index, _ := seek.Open(ctx, h.config.Journal, h.state.end().Sequence) // a reader that needs the same messages fails too
 	return index

@@ -3,6 +3,7 @@ package journal
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -69,9 +70,19 @@ func (j *Journal) Trim(ctx context.Context) error {
 	if err != nil || shape.First > base.Sequence {
 		return err
 	}
-	purge := func() error { return j.stream.Purge(ctx, jetstream.WithPurgeSequence(base.Sequence+1)) }
-	if err := j.Rearrange(purge); err != nil {
+	if err := j.Rearrange(func() error { return j.purge(ctx, base.Sequence) }); err != nil {
 		return fmt.Errorf("drop the archived messages: %w", err)
 	}
 	return nil
+}
+
+// purge must not return while JetStream may still be replacing a block, which would then seem to have
+// been taken away. So it outlasts ctx, and asks again if a pause of the process has used up its deadline.
+func (j *Journal) purge(ctx context.Context, last uint64) error {
+	ctx, upTo := context.WithoutCancel(ctx), jetstream.WithPurgeSequence(last+1)
+	err := j.stream.Purge(ctx, upTo)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return j.stream.Purge(ctx, upTo)
+	}
+	return err
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -80,8 +82,11 @@ func (j *Journal) Read(ctx context.Context, first, last uint64, visit func(Messa
 		end := min(last, cmp.Or(base.Sequence, last))
 		if segment, archived := holding(Segments(j.home.Archive()), first); archived && first <= end {
 			err = readSegment(ctx, segment, base.Journal, first, end, next)
+			if visitErr == nil && errors.Is(err, fs.ErrNotExist) && !slices.Contains(Segments(j.home.Archive()), segment) {
+				err = nil // it has been deleted meanwhile, and another may hold the same
+			}
 		} else if first <= base.Sequence {
-			err = api.Errorf(api.NotFound, "this needs records from before position %d, and %s does not hold their segments", base.Position+1, j.home.Archive())
+			err = api.Errorf(api.NotFound, "this needs old records whose segments have been deleted from %s, or moved away", j.home.Archive())
 		} else {
 			err = j.readStore(ctx, first, last, next)
 			if visitErr == nil && api.CodeOf(err) == api.Corrupt && first <= j.Base().Sequence {

@@ -164,15 +164,15 @@ func (w *SegmentWriter) Flush() error {
 	if len(w.packs) == 0 {
 		return nil
 	}
+	if err := os.MkdirAll(w.Folder, 0o700); err != nil {
+		return err
+	}
 	var file bytes.Buffer
 	packed := gzip.NewWriter(&file)
 	_, _ = packed.Write(slices.Concat(w.before.encode(), w.At.encode(), w.packs)) // into memory
 	_ = packed.Close()
 	s := Segment{First: w.before.Sequence + 1, Last: w.At.Sequence}
 	s.Path, w.packs = filepath.Join(w.Folder, fmt.Sprintf(segmentFormat, s.First, s.Last)), w.packs[:0]
-	if err := os.MkdirAll(w.Folder, 0o700); err != nil {
-		return err
-	}
 	if err := files.Replace(s.Path, file.Bytes()); err != nil {
 		return err
 	}

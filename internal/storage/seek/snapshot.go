@@ -59,7 +59,8 @@ type span struct {
 // after is the position of the snapshot before, or of the state that the first was folded from.
 func (s Snapshot) after() uint64 { return s.Spans[0].After }
 
-func (s Snapshot) path(dir home.Home) string {
+// Path names its file.
+func (s Snapshot) Path(dir home.Home) string {
 	return filepath.Join(dir.Snapshots(), fmt.Sprintf(nameFormat, s.Position))
 }
 
@@ -80,7 +81,7 @@ func list(dir home.Home) (snapshots []Snapshot) {
 	entries, _ := os.ReadDir(dir.Snapshots())
 	for _, entry := range entries {
 		path := filepath.Join(dir.Snapshots(), entry.Name())
-		if s, sound := parseLine(files.FirstLine(path)); sound && s.path(dir) == path {
+		if s, sound := parseLine(files.FirstLine(path)); sound && s.Path(dir) == path {
 			snapshots = append(snapshots, s)
 		}
 	}
@@ -89,7 +90,7 @@ func list(dir home.Home) (snapshots []Snapshot) {
 
 // read fails with [errDamaged] unless the file is sound, or cannot be read at all.
 func (s Snapshot) read(dir home.Home) (*difference, error) {
-	data, err := os.ReadFile(s.path(dir))
+	data, err := os.ReadFile(s.Path(dir))
 	if err != nil {
 		return nil, err
 	}
@@ -127,14 +128,14 @@ func (s Snapshot) write(dir home.Home, d *difference) error {
 	if err := os.Mkdir(dir.Snapshots(), 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	return files.Replace(s.path(dir), file.Bytes())
+	return files.Replace(s.Path(dir), file.Bytes())
 }
 
 // DropDamaged reads every snapshot of a home, and deletes those that are damaged. A [Writer] makes
 // them again. It calls rest after each.
 func DropDamaged(dir home.Home, rest func()) (dropped int) {
 	for _, s := range list(dir) {
-		if _, err := s.read(dir); errors.Is(err, errDamaged) && os.Remove(s.path(dir)) == nil {
+		if _, err := s.read(dir); errors.Is(err, errDamaged) && os.Remove(s.Path(dir)) == nil {
 			dropped++
 		}
 		rest()

@@ -117,7 +117,7 @@ func (p *pass) dropLater(x *Index) error {
 		if s.Position <= p.previous.Position || !x.isAtHand(s.Sequence) {
 			continue
 		}
-		if err := os.Remove(s.path(x.dir)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := os.Remove(s.Path(x.dir)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
