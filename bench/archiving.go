@@ -12,7 +12,8 @@ import (
 // measures the home that a stop leaves.
 func (r *run) archiving() {
 	hooks := r.records / 5
-	quiet, busy, w := nodetest.NewMachine(r), nodetest.NewMachine(r), r.project(1)[0]
+	quiet, busy := nodetest.NewMachine(r), nodetest.NewMachine(r)
+	w := r.project(2)[1] // the first session is also the capture's, and its hooks would be duplicates
 	quiet.Serve()
 	node := busy.Serve()
 	r.command(busy, "ingest", r.capture(hooks))()

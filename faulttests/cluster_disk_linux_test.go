@@ -15,7 +15,12 @@ import (
 )
 
 func TestClusterReplicaDamaged(t *testing.T) {
-	d := deployCluster(t)
+	waitsForElections(t)
+	d := prepare(t, "cluster", onLoopback)
+	for _, m := range d.members {
+		m.Env = append(m.Env, manualArchive)
+	}
+	d.begin()
 	leader, others := d.leader()
 	// The damage must lie before the store's last block.
 	body := json.RawMessage(`"` + strings.Repeat("x", 250<<10) + `"`)

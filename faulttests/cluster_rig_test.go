@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,50 +44,80 @@ func composeServices(t *testing.T, profile string) map[string]service {
 type member struct {
 	*nodetest.Machine
 	service
-	name                  string
-	clientAddr, routeAddr string
-	client                *client.Client
-	process               *nodetest.Process
-	cutOff                atomic.Bool
+	name       string
+	clientAddr string
+	client     *client.Client
+	process    *nodetest.Process
+	// setCutOff parts it from the other nodes, or joins it again. Clients still reach it.
+	setCutOff func(bool)
+	// enter is the command that runs a program in its network, if it has one of its own.
+	enter []string
+	// places pairs the compose file's addresses with those that stand in for them.
+	places []string
 }
 
 // deployment is the services of one profile, and a machine with agents that reach them remotely.
 type deployment struct {
-	t       *testing.T
-	members []*member
-	agents  *nodetest.Machine
+	t        *testing.T
+	members  []*member
+	agents   *nodetest.Machine
+	password string
 }
 
 func deploy(t *testing.T, profile string) *deployment {
 	t.Helper()
-	d, services := &deployment{t: t, agents: nodetest.NewMachine(t)}, composeServices(t, profile)
-	var addresses []string
-	for _, name := range slices.Sorted(maps.Keys(services)) {
-		m := &member{Machine: nodetest.NewMachine(t), service: services[name], name: name, clientAddr: hiddenAddress(t), routeAddr: hiddenAddress(t)}
-		d.members, addresses = append(d.members, m), append(addresses, m.clientAddr)
+	d := prepare(t, profile, onLoopback)
+	d.begin()
+	return d
+}
+
+// onLoopback has the members reach each other through relays.
+func onLoopback(t *testing.T, members []*member) {
+	routes, cutOff := make([]string, len(members)), make([]atomic.Bool, len(members))
+	for i, m := range members {
+		m.clientAddr, routes[i], m.setCutOff = hiddenAddress(t), hiddenAddress(t), cutOff[i].Store
 	}
-	password := rand.Text()
-	dotEnv := map[string]string{"LINEAGE_USERS": "agents:forwarder:" + password + ",tests:operator:" + password, "LINEAGE_CLUSTER_SECRET": rand.Text()}
-	d.agents.Env = append(d.agents.Env, "LINEAGE_URL=nats://agents:"+password+"@"+strings.Join(addresses, ","))
-	for _, m := range d.members {
-		local := []string{"0.0.0.0:4737", m.clientAddr, "0.0.0.0:6222", m.routeAddr, "/data", string(m.Home)}
-		for _, peer := range d.members {
-			local = append(local, peer.name+":6222", link(t, peer.routeAddr, func() bool { return m.cutOff.Load() || peer.cutOff.Load() }))
+	for i, m := range members {
+		m.places = []string{"0.0.0.0:4737", m.clientAddr, "0.0.0.0:6222", routes[i]}
+		for k, peer := range members {
+			m.places = append(m.places, peer.name+":6222", link(t, routes[k], func() bool { return cutOff[i].Load() || cutOff[k].Load() }))
 		}
+	}
+}
+
+// prepare gives a deployment whose nodes have not started yet.
+func prepare(t *testing.T, profile string, connect func(*testing.T, []*member)) *deployment {
+	t.Helper()
+	d, services := &deployment{t: t, agents: nodetest.NewMachine(t), password: rand.Text()}, composeServices(t, profile)
+	for _, name := range slices.Sorted(maps.Keys(services)) {
+		d.members = append(d.members, &member{Machine: nodetest.NewMachine(t), service: services[name], name: name})
+	}
+	connect(t, d.members)
+	var addresses []string
+	dotEnv := map[string]string{"LINEAGE_USERS": "agents:forwarder:" + d.password + ",tests:operator:" + d.password, "LINEAGE_CLUSTER_SECRET": rand.Text()}
+	for _, m := range d.members {
+		addresses = append(addresses, m.clientAddr)
+		local := append([]string{"/data", string(m.Home)}, m.places...)
 		for name, value := range m.Environment {
 			value = os.Expand(value, func(variable string) string { return dotEnv[strings.TrimSuffix(variable, ":-")] })
 			m.Env = append(m.Env, name+"="+strings.NewReplacer(local...).Replace(value))
 		}
 		t.Cleanup(func() { d.dispose(m) })
 	}
+	d.agents.Env = append(d.agents.Env, "LINEAGE_URL=nats://agents:"+d.password+"@"+strings.Join(addresses, ","))
+	return d
+}
+
+// begin starts all nodes for the first time.
+func (d *deployment) begin() {
+	d.t.Helper()
 	d.start(d.members...)
 	for _, m := range d.members {
 		var err error
-		m.client, err = client.Connect(client.Config{URL: "tests:" + password + "@" + m.clientAddr})
-		nodetest.Check(t, err)
-		t.Cleanup(m.client.Close)
+		m.client, err = client.Connect(client.Config{URL: "tests:" + d.password + "@" + m.clientAddr})
+		nodetest.Check(d.t, err)
+		d.t.Cleanup(m.client.Close)
 	}
-	return d
 }
 
 // hiddenAddress is on a second loopback address. Nodes tell each other where a peer connected
@@ -155,7 +186,16 @@ func (d *deployment) start(members ...*member) {
 
 func (d *deployment) launch(m *member) {
 	d.t.Helper()
-	m.process = nodetest.StartProcess(d.t, m.Machine.Command("lineage-node", m.service.Command...))
+	m.process = nodetest.StartProcess(d.t, m.command(m.service.Command...))
+}
+
+// command prepares lineage-node in the member's network.
+func (m *member) command(args ...string) *exec.Cmd {
+	command := m.Machine.Command("lineage-node", args...)
+	if m.enter != nil {
+		command.Path, command.Args = m.enter[0], slices.Concat(m.enter, command.Args)
+	}
+	return command
 }
 
 func (m *member) log() string {
@@ -166,7 +206,7 @@ func (m *member) log() string {
 }
 
 func (m *member) healthy() bool {
-	return m.Machine.Command(m.Healthcheck.Test[1], m.Healthcheck.Test[2:]...).Run() == nil
+	return m.command(m.Healthcheck.Test[2:]...).Run() == nil
 }
 
 func (m *member) kill() {

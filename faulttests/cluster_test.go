@@ -13,13 +13,18 @@ import (
 
 func deployCluster(t *testing.T) *deployment {
 	t.Helper()
+	waitsForElections(t)
+	return deploy(t, "cluster")
+}
+
+func waitsForElections(t *testing.T) {
+	t.Helper()
 	if testing.Short() {
 		t.Skip("an election takes up to 9 s")
 	}
 	if !*long {
 		t.Parallel()
 	}
-	return deploy(t, "cluster")
 }
 
 func (m *member) publish() (id string, err error) {
@@ -74,22 +79,28 @@ func TestClusterMinorityCutOff(t *testing.T) {
 		if round%2 == 1 {
 			lone, majority[0] = majority[0], lone
 		}
-		lone.cutOff.Store(true)
-		id := d.write(majority[0])
-		// A deposed leader does not know it yet, and would say that there is no such notice.
-		if _, err := lone.client.Show(t.Context(), api.NoticeRequest{ID: id}); api.CodeOf(err) != api.Unavailable {
-			t.Errorf("a read in the minority gave %v", err)
-		}
-		if _, err := lone.publish(); api.CodeOf(err) != api.Unavailable || lone.healthy() {
-			t.Errorf("the minority took a write, or passes for healthy: %v", err)
-		}
-		l.awaitReplies(20)
-		lone.cutOff.Store(false)
-		d.write(lone)
-		_, err := lone.client.Show(t.Context(), api.NoticeRequest{ID: id})
-		nodetest.Check(t, err)
+		d.cutOffForAWhile(lone, majority, func() { l.awaitReplies(20) })
 	}
 	d.judge(l, d.members[0])
+}
+
+// cutOffForAWhile wants the majority to carry on, and the lone node to refuse until it is back.
+func (d *deployment) cutOffForAWhile(lone *member, majority []*member, meanwhile func()) {
+	t := d.t
+	lone.setCutOff(true)
+	id := d.write(majority[0])
+	// A deposed leader does not know it yet, and would say that there is no such notice.
+	if _, err := lone.client.Show(t.Context(), api.NoticeRequest{ID: id}); api.CodeOf(err) != api.Unavailable {
+		t.Errorf("a read in the minority gave %v", err)
+	}
+	if _, err := lone.publish(); api.CodeOf(err) != api.Unavailable || lone.healthy() {
+		t.Errorf("the minority took a write, or passes for healthy: %v", err)
+	}
+	meanwhile()
+	lone.setCutOff(false)
+	d.write(lone)
+	_, err := lone.client.Show(t.Context(), api.NoticeRequest{ID: id})
+	nodetest.Check(t, err)
 }
 
 func TestClusterAllKilled(t *testing.T) {

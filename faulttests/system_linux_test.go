@@ -30,19 +30,24 @@ func TestPausedNode(t *testing.T) {
 	l.judge(server.Client, machine.Home)
 }
 
-// inOwnMounts reports whether the test runs in a private mount namespace. If not, it runs the
-// test again in one.
 func inOwnMounts(t *testing.T) bool {
 	t.Helper()
-	const marker = "FAULTTESTS_OWN_MOUNTS"
+	return inOwnNamespace(t, syscall.CLONE_NEWNS)
+}
+
+// inOwnNamespace reports whether the test runs in a private namespace of some kind. If not, it runs
+// the test again in one.
+func inOwnNamespace(t *testing.T, kind uintptr) bool {
+	t.Helper()
+	const marker = "FAULTTESTS_OWN_NAMESPACE"
 	if os.Getenv(marker) != "" {
 		return true
 	}
 	again := exec.Command(os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$", fmt.Sprint("-long=", *long), fmt.Sprint("-seed=", *seed))
-	again.Env, again.SysProcAttr = append(os.Environ(), marker+"=1"), &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS}
+	again.Env, again.SysProcAttr = append(os.Environ(), marker+"=1"), &syscall.SysProcAttr{Unshareflags: kind}
 	output, err := again.CombinedOutput()
 	if errors.Is(err, os.ErrPermission) {
-		t.Skip("this user may not make a mount namespace")
+		t.Skip("this user may not make a namespace")
 	}
 	t.Logf("%s", output)
 	nodetest.Check(t, err)

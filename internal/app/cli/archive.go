@@ -36,7 +36,7 @@ present state stays whole; verify, export and --at begin where the segments do.`
 			return a.usage("--until must be at least 1")
 		}
 		ctx := command.Context()
-		dir, err := singleHome("archive")
+		dir, err := ownHome("archive")
 		if err != nil {
 			return err
 		}

@@ -22,7 +22,13 @@ import (
 
 // Import verifies a journal while it copies it to a folder aside, and moves the copy into the
 // home only after a match. So it can read a pipe, and a failure leaves nothing behind.
-func Import(ctx context.Context, dir home.Home, from source.Source, rules projections.Rules, progress func(uint64)) (report verify.Report, err error) {
+func Import(ctx context.Context, dir home.Home, from source.Source, rules projections.Rules, progress func(uint64)) (verify.Report, error) {
+	return importWith(ctx, dir, from, rules, progress, newPacker)
+}
+
+type packerMaker func(ctx context.Context, dir home.Home, base *reducer.Head) (*packer, error)
+
+func importWith(ctx context.Context, dir home.Home, from source.Source, rules projections.Rules, progress func(uint64), newPacker packerMaker) (report verify.Report, err error) {
 	_, statErr := os.Stat(string(dir))
 	_, lockErr := os.Stat(dir.Lock())
 	occupied := api.Errorf(api.InvalidInput, "%s already holds a journal; set LINEAGE_HOME to an empty folder to import into", dir)
@@ -49,10 +55,15 @@ func Import(ctx context.Context, dir home.Home, from source.Source, rules projec
 	if err := os.RemoveAll(string(staging)); err != nil {
 		return report, err
 	}
-	if report, err = stage(ctx, staging, from, rules, progress); err != nil {
+	if report, err = stage(ctx, staging, from, rules, progress, newPacker); err != nil {
 		return report, err
 	}
 	var m mover
+	for _, segment := range journal.Segments(staging.Archive()) {
+		m.move(segment.Path, dir.Archive())
+	}
+	files.SyncDir(dir.Archive())
+	m.move(staging.Snapshots(), string(dir))
 	m.move(staging.Base(), string(dir))
 	m.move(staging.Store(), string(dir))
 	if m.err != nil {
@@ -68,12 +79,12 @@ func holdsJournal(dir home.Home) bool {
 }
 
 // stage writes the journal into an empty home while it is verified.
-func stage(ctx context.Context, dir home.Home, from source.Source, rules projections.Rules, progress func(uint64)) (verify.Report, error) {
+func stage(ctx context.Context, dir home.Home, from source.Source, rules projections.Rules, progress func(uint64), newPacker packerMaker) (verify.Report, error) {
 	p, err := newPacker(ctx, dir, from.Outline().Base)
 	if err != nil {
 		return verify.Report{}, err
 	}
-	defer p.store.Close()
+	defer p.close()
 	var writeErr error
 	report, fold := verify.Run(ctx, from, verify.Options{Rules: rules, Each: func(position uint64, entry events.Entry) error {
 		progress(position)

@@ -113,7 +113,7 @@ func (s *survey) copyTo(ctx context.Context, staging home.Home) error {
 	if err != nil {
 		return err
 	}
-	defer p.store.Close()
+	defer p.close()
 	if fold.Position < s.best.reach {
 		err = source.Entries(ctx, from, func(entry events.Entry) error {
 			if err := p.foldAndAdd(ctx, fold, entry); err != nil || fold.Position < s.best.reach {

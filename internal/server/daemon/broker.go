@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"net/url"
 	"time"
 
@@ -64,11 +65,16 @@ func (d *Daemon) closeBroker() {
 }
 
 // checkReplica keeps a damaged replica out of its cluster, where a wiped node might copy it.
+// What it lacks at its front is judged later, once the node has the others' archive.
 func (d *Daemon) checkReplica(context.Context) error {
 	if !d.config.Cluster.Enabled() {
 		return nil
 	}
-	if lost := d.broker.Lost(); lost > 0 {
+	return d.reportLoss(d.broker.Lost(math.MaxUint64))
+}
+
+func (d *Daemon) reportLoss(lost uint64) error {
+	if lost > 0 {
 		return api.Errorf(api.Corrupt, "this node's replica has lost %d messages. While the other two nodes are ready, move %s aside and start this one again; it will copy their journal",
 			lost, d.config.Home.Store())
 	}
@@ -77,7 +83,9 @@ func (d *Daemon) checkReplica(context.Context) error {
 
 func (d *Daemon) watchReplica(ctx context.Context) {
 	for d.config.Cluster.Enabled() && ctx.Err() == nil {
-		if err := d.checkReplica(ctx); err != nil {
+		archived := d.stream.Base().Sequence
+		lost := d.broker.Lost(archived)
+		if err := d.reportLoss(lost); err != nil && archived == d.stream.Base().Sequence {
 			d.engine.Fail(err)
 			return
 		}

@@ -100,11 +100,11 @@ func (c *chores) retire(ctx context.Context) error {
 func (c *chores) trim(ctx context.Context) error {
 	base, own := journal.Base(c.home), false
 	c.engine.View(func(f *projections.Fold) { own = base.Journal == f.Journal && base.Position <= f.Position })
-	if !own || base.Sequence == c.trimmed {
+	if !own || base.Sequence == c.trimmed || !c.engine.Leads() {
 		return nil
 	}
 	err := c.engine.Journal().Trim(ctx)
-	if err == nil {
+	if err == nil && c.engine.Journal().Cluster() == nil { // a cluster may be waiting for its other nodes
 		c.trimmed = base.Sequence
 	}
 	return err

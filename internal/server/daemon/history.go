@@ -115,7 +115,7 @@ func (h *historian) keepSnapshots(ctx context.Context) (bool, error) {
 }
 
 func (h *historian) archive(ctx context.Context) (bool, error) {
-	if h.config.ManualArchive || h.config.Cluster.Enabled() {
+	if h.config.ManualArchive {
 		return false, nil
 	}
 	result, err := h.archiver.Step(ctx)

@@ -91,7 +91,7 @@ func (c Cluster) claim(storeDir string) error {
 		return api.Errorf(api.InvalidInput, "the store in %s is the replica of the cluster's node %s, and opens only when that node is served", storeDir, member)
 	}
 	if _, err := os.Stat(filepath.Join(storeDir, server.JetStreamStoreDir)); err == nil {
-		return api.Errorf(api.InvalidInput, "the store in %s holds a single node's journal; give a cluster's node a home of its own", storeDir)
+		return api.Errorf(api.InvalidInput, "the store in %s holds a single node's journal; give a cluster's node a home of its own, into which import --cluster can put an export", storeDir)
 	}
 	if err := os.MkdirAll(storeDir, 0o700); err != nil {
 		return fmt.Errorf("make the store: %w", err)

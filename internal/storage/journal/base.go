@@ -61,14 +61,18 @@ func WriteBase(dir home.Home, head *reducer.Head) error {
 }
 
 // Trim drops the messages up to the base from the store. An empty store then goes on from there.
+// A cluster drops only what all its nodes have archived.
 func (j *Journal) Trim(ctx context.Context) error {
 	base := j.Base()
-	if base.Sequence == 0 || j.cluster != nil {
+	if base.Sequence == 0 {
 		return nil
 	}
 	shape, err := j.Shape(ctx)
 	if err != nil || shape.First > base.Sequence {
 		return err
+	}
+	if j.cluster != nil {
+		return j.trimReplicas(ctx, base, shape)
 	}
 	if err := j.Rearrange(func() error { return j.purge(ctx, base.Sequence) }); err != nil {
 		return fmt.Errorf("drop the archived messages: %w", err)

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strconv"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -38,11 +40,13 @@ type Cluster struct {
 	// following names the leader of this node's replica, unless that is this node or nobody.
 	following func() string
 	// group is the replicas as the leader last described them.
-	group atomic.Pointer[jetstream.ClusterInfo]
+	group    atomic.Pointer[jetstream.ClusterInfo]
+	warnOnce sync.Once
 }
 
 // Join is [Open] for the named node of a cluster. It waits until the stream has a leader. A new
-// stream needs every node; after that, a majority will do.
+// stream needs every node; after that, a majority will do. A home that lacks what the others
+// have archived gets a copy of it.
 func Join(ctx context.Context, conn *nats.Conn, dir home.Home, name string, following func() string, log *slog.Logger) (*Journal, error) {
 	js, err := jetstream.New(conn)
 	if err != nil {
@@ -52,18 +56,61 @@ func Join(ctx context.Context, conn *nats.Conn, dir home.Home, name string, foll
 	if _, err := conn.Subscribe(followingSubject, j.cluster.tellFollowing); err != nil {
 		return nil, err
 	}
-	config := streamConfig()
-	config.Replicas, config.AllowDirect = api.ClusterSize, true
-	config.RePublish = &jetstream.RePublish{Source: subject, Destination: storedSubject}
+	if err := j.shareArchive(); err != nil {
+		return nil, err
+	}
 	log.Info("waiting for the cluster", "node", name)
 	err = retry(ctx, func(ctx context.Context) (err error) {
-		j.stream, err = findOrCreate(ctx, js, config)
+		j.stream, err = js.Stream(ctx, streamName)
+		if errors.Is(err, jetstream.ErrStreamNotFound) {
+			j.stream, err = j.cluster.createStream(ctx)
+		}
 		return err
 	})
 	if err == nil {
 		err = j.findForeign(ctx)
 	}
+	if err == nil {
+		err = j.copyMissingArchive(ctx)
+	}
 	return j, err
+}
+
+// createStream makes a stream that goes on where an imported journal ends, if a node has one.
+func (c *Cluster) createStream(ctx context.Context) (jetstream.Stream, error) {
+	nodes := c.askHoldings(ctx)
+	if len(nodes) < api.ClusterSize {
+		return nil, ErrNoQuorum
+	}
+	imported, err := importedBase(nodes)
+	if err != nil {
+		c.warnOnce.Do(func() { c.log.Error("the cluster cannot begin", "error", err) })
+		return nil, err
+	}
+	config := streamConfig()
+	config.Replicas, config.AllowDirect = api.ClusterSize, true
+	config.RePublish = &jetstream.RePublish{Source: subject, Destination: storedSubject}
+	if imported.Sequence > 0 {
+		config.FirstSeq = imported.Sequence + 1
+	}
+	return c.js.CreateStream(ctx, config)
+}
+
+// importedBase is none if a node has run before. The stream is then lost, which its start reports.
+func importedBase(nodes []holdings) (imported Boundary, err error) {
+	if slices.ContainsFunc(nodes, func(h holdings) bool { return h.HasRun }) {
+		return Boundary{}, nil
+	}
+	for _, h := range nodes {
+		if h.Base.Sequence == 0 {
+			continue
+		}
+		if imported.Sequence > 0 && h.Base != imported {
+			return Boundary{}, errors.New("the nodes' homes hold different imports; keep one, and leave the other homes empty")
+		}
+		imported = h.Base
+	}
+	return imported, nil
 }
 
 // Cluster is nil for the journal of a single node.

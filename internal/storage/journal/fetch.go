@@ -20,9 +20,10 @@ const (
 	maxMisses = 40
 )
 
-// read asks whichever replicas answer, so that a dead, lagging or damaged one is passed over.
+// read asks whichever replicas answer, so that a dead, lagging or damaged one is passed over. It returns
+// after one batch, since what follows may have been archived by then.
 func (c *Cluster) read(ctx context.Context, first, last uint64, visit func(Message) error) error {
-	for misses := 0; first <= last; {
+	for misses := 0; ; {
 		batch := c.batch(ctx, first, min(last-first+1, fetchMessages))
 		if len(batch) == 0 {
 			pack, err := c.fromLeader(ctx, first)
@@ -43,10 +44,11 @@ func (c *Cluster) read(ctx context.Context, first, last uint64, visit func(Messa
 			if err := visit(m); err != nil {
 				return err
 			}
-			first, misses = first+1, 0
+		}
+		if len(batch) > 0 {
+			return nil
 		}
 	}
-	return nil
 }
 
 func (c *Cluster) fromLeader(ctx context.Context, sequence uint64) ([]byte, error) {

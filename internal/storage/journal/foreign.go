@@ -71,7 +71,12 @@ func (j *Journal) StoredID(ctx context.Context) string {
 	if err != nil {
 		return ""
 	}
-	entries, _ := events.DecodePack(message.Data) // the first record will do
+	return IDIn(message.Data)
+}
+
+// IDIn gives the id of the journal that begins with a pack, or "".
+func IDIn(pack []byte) string {
+	entries, _ := events.DecodePack(pack) // the first record will do
 	if len(entries) == 0 {
 		return ""
 	}

@@ -47,7 +47,10 @@ func Open(ctx context.Context, conn *nats.Conn, dir home.Home) (*Journal, error)
 	if err != nil {
 		return nil, err
 	}
-	stream, err := findOrCreate(ctx, js, streamConfig())
+	stream, err := js.Stream(ctx, streamName)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		stream, err = js.CreateStream(ctx, streamConfig())
+	}
 	if err != nil {
 		return nil, fmt.Errorf("open the stream: %w", err)
 	}
@@ -65,14 +68,6 @@ func (j *Journal) Home() home.Home { return j.home }
 // be undone, and archiving purges.
 func streamConfig() jetstream.StreamConfig {
 	return jetstream.StreamConfig{Name: streamName, Subjects: []string{subject}, Storage: jetstream.FileStorage, DenyDelete: true}
-}
-
-func findOrCreate(ctx context.Context, js jetstream.JetStream, config jetstream.StreamConfig) (jetstream.Stream, error) {
-	stream, err := js.Stream(ctx, streamName)
-	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		return js.CreateStream(ctx, config)
-	}
-	return stream, err
 }
 
 // Append returns once the pack is on disk. After an error it may have been stored all the same.

@@ -11,11 +11,11 @@ import (
 // followingSubject is where each node that follows a leader says which.
 const followingSubject = "following"
 
-// last asks the leader where the journal ends. One that has been cut off goes on answering although
+// shape asks the leader where the journal ends. One that has been cut off goes on answering although
 // the others have moved on, and no lapse of time rules that out: a node that has just come back can
 // force an election at once. So a follower must name it first. The two are a majority, and no
 // newer leader can have been elected without one of them.
-func (c *Cluster) last(ctx context.Context) (sequence uint64, err error) {
+func (c *Cluster) shape(ctx context.Context) (shape Shape, err error) {
 	err = retry(ctx, func(ctx context.Context) error {
 		leader, err := c.followed(ctx)
 		if err != nil {
@@ -30,10 +30,10 @@ func (c *Cluster) last(ctx context.Context) (sequence uint64, err error) {
 			return ErrNoQuorum
 		}
 		c.group.Store(info.Cluster)
-		sequence = info.State.LastSeq
+		shape = shapeOf(info.State)
 		return nil
 	})
-	return sequence, err
+	return shape, err
 }
 
 // isFrom reports whether the leader itself has described a group. A follower does so at times too,

@@ -27,19 +27,20 @@ const lookups = 3
 // Shape is what the store says of itself, without reading a message.
 type Shape struct{ First, Last, Messages, Bytes uint64 }
 
-// Shape asks the store. Of a cluster it tells only the end, since its replicas may differ,
-// and waits for a leader until ctx ends.
+// Shape asks the store. In a cluster it asks the leader's, and waits for one until ctx ends.
 func (j *Journal) Shape(ctx context.Context) (Shape, error) {
 	if j.cluster != nil {
-		last, err := j.cluster.last(ctx)
-		return Shape{Last: last}, err
+		return j.cluster.shape(ctx)
 	}
 	stream, err := j.js.Stream(ctx, streamName)
 	if err != nil {
 		return Shape{}, fmt.Errorf("look at the stream: %w", err)
 	}
-	state := stream.CachedInfo().State
-	return Shape{state.FirstSeq, state.LastSeq, state.Msgs, state.Bytes}, nil
+	return shapeOf(stream.CachedInfo().State), nil
+}
+
+func shapeOf(state jetstream.StreamState) Shape {
+	return Shape{state.FirstSeq, state.LastSeq, state.Msgs, state.Bytes}
 }
 
 // Last is the sequence of the newest message.
@@ -68,8 +69,9 @@ func (j *Journal) Pack(ctx context.Context, sequence uint64) ([]byte, error) {
 // passes over a damaged message without a word, so a gap is an error with the code [api.Corrupt].
 // An archived message whose segment is not at hand is [api.NotFound].
 func (j *Journal) Read(ctx context.Context, first, last uint64, visit func(Message) error) (err error) {
+	readStore := j.readStore
 	if j.cluster != nil {
-		return j.cluster.read(ctx, first, last, visit)
+		readStore = j.cluster.read
 	}
 	var visitErr error
 	next := func(m Message) error {
@@ -80,7 +82,7 @@ func (j *Journal) Read(ctx context.Context, first, last uint64, visit func(Messa
 		base := j.Base()
 		// Segments beyond the base are left from a run that did not commit. If the base is lost, all count.
 		end := min(last, cmp.Or(base.Sequence, last))
-		if segment, archived := holding(Segments(j.home.Archive()), first); archived && first <= end {
+		if segment, archived := j.segmentOf(first, end); archived {
 			err = readSegment(ctx, segment, base.Journal, first, end, next)
 			if visitErr == nil && errors.Is(err, fs.ErrNotExist) && !slices.Contains(Segments(j.home.Archive()), segment) {
 				err = nil // it has been deleted meanwhile, and another may hold the same
@@ -88,13 +90,21 @@ func (j *Journal) Read(ctx context.Context, first, last uint64, visit func(Messa
 		} else if first <= base.Sequence {
 			err = api.Errorf(api.NotFound, "this needs old records whose segments have been deleted from %s, or moved away", j.home.Archive())
 		} else {
-			err = j.readStore(ctx, first, last, next)
+			err = readStore(ctx, first, last, next)
 			if visitErr == nil && api.CodeOf(err) == api.Corrupt && first <= j.Base().Sequence {
 				err = nil // it has been archived meanwhile
 			}
 		}
 	}
 	return err
+}
+
+// segmentOf finds the segment that holds a message, unless that lies beyond end.
+func (j *Journal) segmentOf(sequence, end uint64) (Segment, bool) {
+	if sequence > end {
+		return Segment{}, false
+	}
+	return holding(Segments(j.home.Archive()), sequence)
 }
 
 func readSegment(ctx context.Context, segment Segment, journal string, first, last uint64, visit func(Message) error) error {

@@ -36,13 +36,19 @@ type Segment struct {
 func Segments(folder string) (segments []Segment) {
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
-		s := Segment{Path: filepath.Join(folder, entry.Name())}
-		_, _ = fmt.Sscanf(entry.Name(), segmentFormat, &s.First, &s.Last) // the comparison finds any fault
-		if entry.Name() == fmt.Sprintf(segmentFormat, s.First, s.Last) {
+		if s, isSegment := segmentAt(filepath.Join(folder, entry.Name())); isSegment {
 			segments = append(segments, s)
 		}
 	}
 	return segments
+}
+
+// segmentAt goes by a file's name alone.
+func segmentAt(path string) (s Segment, isSegment bool) {
+	s.Path = path
+	name := filepath.Base(path)
+	_, _ = fmt.Sscanf(name, segmentFormat, &s.First, &s.Last) // the comparison finds any fault
+	return s, name == fmt.Sprintf(segmentFormat, s.First, s.Last)
 }
 
 func holding(segments []Segment, sequence uint64) (Segment, bool) {
