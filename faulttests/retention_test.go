@@ -100,6 +100,25 @@ func TestOldHistoryIsDeletedOnlyAsAsked(t *testing.T) {
 		t.Errorf("the records of three days ago end near position 9,100, and the history begins after %d", kept)
 	}
 
+	h := cutHistory{machine: machine, node: node, kept: kept, end: whole.To, publish: publish, id: id}
+	h.checkRunning(t)
+	h.checkBackup(t)
+	node.Stop()
+	h.checkCopies(t, home.Home(uncut))
+}
+
+// cutHistory is a home whose records up to the position kept have been deleted.
+type cutHistory struct {
+	machine   *nodetest.Machine
+	node      *nodetest.Node
+	kept, end uint64
+	// publish made the notice id, among the deleted records.
+	publish api.PublishRequest
+	id      string
+}
+
+func (h cutHistory) checkRunning(t *testing.T) {
+	machine, node, kept, publish, id := h.machine, h.node, h.kept, h.publish, h.id
 	t.Run("what cannot be read is refused, and the rest is there", func(t *testing.T) {
 		if output, code := machine.Run("verify", "--strict"); code != 3 || !strings.Contains(output, fmt.Sprintf("positions 1 to %d: their segments have been deleted", kept)) {
 			t.Errorf("verify --strict exits with %d:\n%s", code, output)
@@ -139,13 +158,16 @@ func TestOldHistoryIsDeletedOnlyAsAsked(t *testing.T) {
 			t.Errorf("at a revision that is gone: %v", err)
 		}
 	})
+}
 
+func (h cutHistory) checkBackup(t *testing.T) {
+	node, kept, publish := h.node, h.kept, h.publish
 	t.Run("a remote operator gets a backup of what is kept", func(t *testing.T) {
 		remote, restored := nodetest.NewMachine(t), nodetest.NewMachine(t)
 		remote.Env = append(remote.Env, "LINEAGE_URL="+node.Daemon.Endpoint.NATSURL)
 		matches(t, remote, kept)
 		backup, _ := exported(t, remote)
-		if report := ask[verify.Report](t, restored, 0, "import", backup); report.Base != kept || report.To < whole.To {
+		if report := ask[verify.Report](t, restored, 0, "import", backup); report.Base != kept || report.To < h.end {
 			t.Errorf("the import says:\n%s", report)
 		}
 		restored.Serve()
@@ -153,8 +175,11 @@ func TestOldHistoryIsDeletedOnlyAsAsked(t *testing.T) {
 			t.Errorf("shown %q", shown)
 		}
 	})
-	node.Stop()
+}
 
+// checkCopies works on copies of the stopped home, and of uncut, which is that home before any deletion.
+func (h cutHistory) checkCopies(t *testing.T, uncut home.Home) {
+	machine, kept := h.machine, h.kept
 	t.Run("a lost base is folded from the oldest snapshot", func(t *testing.T) {
 		damaged := machineWith(t, machine.Home)
 		nodetest.Check(t, os.Remove(damaged.Home.Base()))
@@ -165,7 +190,7 @@ func TestOldHistoryIsDeletedOnlyAsAsked(t *testing.T) {
 	})
 
 	t.Run("a node that was killed between two segments goes on", func(t *testing.T) {
-		killed := machineWith(t, home.Home(uncut))
+		killed := machineWith(t, uncut)
 		nodetest.Check(t, os.Remove(journal.Segments(killed.Home.Archive())[0].Path))
 		if earlier := firstKept(t, killed, 3); earlier >= kept {
 			t.Errorf("the history begins after %d", earlier)
@@ -178,7 +203,7 @@ func TestOldHistoryIsDeletedOnlyAsAsked(t *testing.T) {
 	})
 
 	t.Run("by size", func(t *testing.T) {
-		limited := machineWith(t, home.Home(uncut))
+		limited := machineWith(t, uncut)
 		limit := archive.Measure(limited.Home).ArchiveBytes * 9 / 10
 		nodetest.Check(t, limited.Home.SetRetention(home.Retention{Bytes: limit}))
 		limited.Serve()
@@ -188,7 +213,7 @@ func TestOldHistoryIsDeletedOnlyAsAsked(t *testing.T) {
 	})
 
 	t.Run("nothing while the journal diverges", func(t *testing.T) {
-		damaged := machineWith(t, home.Home(uncut))
+		damaged := machineWith(t, uncut)
 		edit(t, journal.Segments(damaged.Home.Archive())[0].Path, flipBit)
 		ask[verify.Report](t, damaged, 1, "verify")
 		ask[api.Disk](t, damaged, 0, "archive", "--keep-for", "1d")

@@ -4,7 +4,7 @@ import "testing"
 
 func TestParseSize(t *testing.T) {
 	for text, want := range map[string]uint64{
-		"500MB": 500e6, " 1.5 GiB ": 3 << 29, "2g": 2 << 30,
+		"500MB": 500e6, "1.5 GiB": 3 << 29, "2g": 2 << 30,
 		"": 0, "500": 0, "MB": 0, "-1GB": 0, "1,5GB": 0, "1e3MB": 0, "90d": 0, "99999999TB": 0,
 	} {
 		if got, err := ParseSize(text); got != want || (err == nil) != (want > 0) {

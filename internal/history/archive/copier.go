@@ -7,15 +7,15 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/lineage-node/lineage-node/reducer"
-	"github.com/lineage-node/lineage-node/internal/storage/seek"
 	"github.com/lineage-node/lineage-node/internal/base/files"
 	"github.com/lineage-node/lineage-node/internal/base/home"
 	"github.com/lineage-node/lineage-node/internal/history/source"
 	"github.com/lineage-node/lineage-node/internal/history/store"
 	"github.com/lineage-node/lineage-node/internal/storage/journal"
 	"github.com/lineage-node/lineage-node/internal/storage/replay"
+	"github.com/lineage-node/lineage-node/internal/storage/seek"
 	"github.com/lineage-node/lineage-node/projections"
+	"github.com/lineage-node/lineage-node/reducer"
 )
 
 // copier writes into segments the very messages that the verification reads.
