@@ -68,8 +68,8 @@ func chooseCut(j *journal.Journal, snapshots []seek.Snapshot, segments []journal
 		for ; len(segments) > 0 && segments[0].Last <= s.Sequence; segments = segments[1:] {
 			size -= min(size, bytesAt(segments[0].Path))
 		}
-		if i > 0 {
-			size -= min(size, bytesAt(snapshots[i-1].Path(dir)))
+		if i > 0 { // it will hold a whole state, about as large as the first one's
+			size -= min(size, bytesAt(s.Path(dir)))
 		}
 	}
 	return cut, cut.Sequence > 0 && oldest.Last <= cut.Sequence
