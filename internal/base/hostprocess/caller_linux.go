@@ -12,8 +12,7 @@ import (
 func Caller() (id int, command []string) {
 	id = os.Getppid()
 	command = commandOf(id)
-	runsLine := len(command) == 3 && slices.Contains([]string{"-c", "-lc"}, command[1])
-	if !runsLine {
+	if !isShellWithLine(command) {
 		return id, command
 	}
 	fields, err := statOf(id)
@@ -22,6 +21,11 @@ func Caller() (id int, command []string) {
 	}
 	id, _ = strconv.Atoi(fields[parentField]) // no process has the id 0
 	return id, commandOf(id)
+}
+
+// isShellWithLine matches a shell that runs one line, whatever options come first.
+func isShellWithLine(command []string) bool {
+	return len(command) >= 3 && strings.HasSuffix(command[0], "sh") && slices.Contains([]string{"-c", "-lc"}, command[len(command)-2])
 }
 
 func commandOf(id int) []string {
