@@ -65,7 +65,26 @@ var Example = register(&Host{
 	// The sidecar is written after an agent's first start, and the host drops the answer to any
 	// later one.
 	dropsAnswer: func(h *events.Hook) bool { return h.Event == "SubagentStart" && h.Origin != nil },
-	Setup:       claudeSetup,
+	Setup: Setup{
+		Folder: ".claude", FolderVariable: "CLAUDE_CONFIG_DIR", Commands: []string{"claude"},
+		// A shell command, not "args": Cursor runs these hooks too, and knows only "command".
+		Hooks: HookFile{
+			User: "settings.json", Project: ".claude/settings.local.json", Timeout: 5,
+			Grouped: true, AlwaysPOSIX: true, Syntax: strictJSON,
+		},
+		Server:     ServerFile{User: ".claude.json", InHome: true, Project: ".mcp.json", Syntax: strictJSON, Home: "${HOME}"},
+		Permission: Permission{InHooks: true, Key: "permissions.allow", Value: `"mcp__` + ServerName + `"`, Listed: true},
+		Switches: Switches{
+			User: []string{"settings.json"}, Project: []string{".claude/settings.json", ".claude/settings.local.json"},
+			InMainWorktree: ".claude/settings.local.json",
+			Hooks:          []Switch{{Key: "disableAllHooks", Off: WhenTrue}},
+			Server:         []Switch{{Key: "disabledMcpjsonServers", Off: WhenListed}},
+			Variables:      []string{"CLAUDE_CODE_SIMPLE"},
+		},
+		Needs:        []string{newSession},
+		ProjectNeeds: []string{"approve the project's lineage server when it asks"},
+		Waking:       "idle sessions are woken, and a subagent or headless run is held once at its stop",
+	},
 })
 
 var claudeSpawnTools = []string{"Agent", "Task"}

@@ -46,7 +46,27 @@ var _ = register(&Host{
 	},
 	mcpNames:  commonMCPNames,
 	mcpCaller: codexCaller,
-	Setup:     codexSetup,
+	Setup: Setup{
+		Folder: ".codex", FolderVariable: "CODEX_HOME", Commands: []string{"codex"},
+		Hooks: HookFile{
+			User: "hooks.json", Project: ".codex/hooks.json",
+			Timeout: 3, // the most that SessionEnd and Interrupt are allowed
+			Grouped: true, Syntax: Syntax{NoComment: true, NoTrailingComma: true, NoByteOrderMark: true},
+			OnlyKeys: []string{"hooks", "description"}, OnlyTypes: []string{"command", "mcp_tool", "prompt", "agent"},
+			FromMainWorktree: true, TrustFile: "config.toml", HowToTrust: codexTrust,
+		},
+		Server:     ServerFile{User: "config.toml", Project: ".codex/config.toml", TOML: true},
+		Permission: Permission{Key: "mcp_servers." + ServerName + ".default_tools_approval_mode", Value: `"approve"`},
+		Switches: Switches{
+			User: []string{"config.toml"}, Project: []string{".codex/config.toml"},
+			Hooks:  []Switch{{Key: "features.hooks", OldKey: "features.codex_hooks", Off: WhenFalse}},
+			Server: []Switch{{Key: "mcp_servers." + ServerName + ".enabled", Off: WhenFalse}},
+		},
+		Needs:        []string{codexTrust},
+		ProjectNeeds: []string{"trust the project when it asks, or it will not read .codex/"},
+		Waking: "idle sessions are woken through codex queue, and a subagent or headless run is held once at its stop; " +
+			"the hooks change, so Codex asks you to trust them again",
+	},
 })
 
 const (

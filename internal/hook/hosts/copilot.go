@@ -39,7 +39,26 @@ var _ = register(&Host{
 		{names: []string{"AskUserQuestion", "ask_user"}, read: asksUser},
 	},
 	mcpNames: commonMCPNames,
-	Setup:    copilotSetup,
+	Setup: Setup{
+		Folder: ".copilot", FolderVariable: "COPILOT_HOME", Commands: []string{"copilot"},
+		// It runs "command" in the system's shell, so no entry needs "bash" or "powershell".
+		Hooks: HookFile{
+			User: "hooks/lineage-node.json", Project: ".github/hooks/lineage-node.json", Own: true,
+			Timeout: 5, TimeoutInSec: true, Versioned: true, NamesEvent: true, AlwaysSucceeds: true, Syntax: strictJSON,
+		},
+		// It passes over .github/mcp.json where there is an .mcp.json.
+		Server:     ServerFile{User: "mcp-config.json", Project: ".mcp.json", Home: "${HOME}"},
+		Permission: Permission{Otherwise: "start it with --allow-tool=" + ServerName + ", since no setting does that"},
+		Switches: Switches{
+			User:    []string{"config.json", "settings.json"},
+			Project: []string{".github/copilot/settings.json", ".github/copilot/settings.local.json"},
+			Hooks:   []Switch{{Key: "disableAllHooks", Off: WhenTrue, OnlyInProject: true}}, // whatever its help says
+			Server:  []Switch{{Key: "disabledMcpServers", Off: WhenListed}},
+		},
+		Trust:  FolderTrust{File: "config.json", Key: "trustedFolders", Silent: true, HowTo: trustProject},
+		Needs:  []string{newSession},
+		Waking: "an agent is held once at its stop; one that is already idle cannot be woken",
+	},
 })
 
 var copilotContext = textUnder("additionalContext")

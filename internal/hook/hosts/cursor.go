@@ -40,7 +40,15 @@ var _ = register(&Host{
 		{names: []string{"Task"}, read: readCursorSpawn},
 	},
 	mcpNames: mcpNames{prefix: "MCP:"},
-	Setup:    cursorSetup,
+	Setup: Setup{
+		Folder: ".cursor", Commands: []string{"cursor", "cursor-agent"},
+		Hooks:  HookFile{User: "hooks.json", Project: ".cursor/hooks.json", Timeout: 5, Versioned: true, Untyped: true},
+		Server: ServerFile{User: "mcp.json", Project: ".cursor/mcp.json", Home: "${userHome}"},
+		// A list in its permissions.json would replace the one that the user keeps in the editor.
+		Permission: Permission{Otherwise: "add " + ServerName + ":* to the MCP allowlist in its settings"},
+		Needs:      []string{"switch on the lineage server in its MCP settings"},
+		Waking:     "an agent is given one more turn when it stops; one that is already idle cannot be woken",
+	},
 })
 
 func readCursor(r *reading) {

@@ -34,7 +34,27 @@ var _ = register(&Host{
 	dropsAnswer: func(h *events.Hook) bool {
 		return h.Kind == events.ToolFailure || h.Kind == events.Notification
 	},
-	Setup: geminiSetup,
+	Setup: Setup{
+		Folder: ".gemini", FolderVariable: "GEMINI_CLI_HOME", BelowVariable: ".gemini", Commands: []string{"gemini"},
+		Hooks: HookFile{
+			User: "settings.json", Project: ".gemini/settings.json", Timeout: 5000,
+			Grouped: true, Syntax: Syntax{NoTrailingComma: true, NoByteOrderMark: true},
+		},
+		Server:     ServerFile{User: "settings.json", Project: ".gemini/settings.json", Home: "${HOME}"},
+		Permission: Permission{Key: "mcpServers." + ServerName + ".trust", Value: "true"},
+		Switches: Switches{
+			User: []string{"settings.json"}, Project: []string{".gemini/settings.json"},
+			Hooks:  []Switch{{Key: "hooksConfig.enabled", Off: WhenFalse}, {Key: "hooksConfig.disabled", Off: WhenListed}},
+			Server: []Switch{{Key: "mcp.excluded", Off: WhenListed}, {Key: "mcp.allowed", Off: WhenLeftOut}},
+		},
+		Trust: FolderTrust{
+			File: "trustedFolders.json", Refusal: "DO_NOT_TRUST", StopsAll: true,
+			HowTo:    "start it in this folder, and type /permissions trust",
+			Settings: "settings.json", Unless: Condition{"security.folderTrust.enabled", "false"},
+		},
+		Needs:  []string{"start a new session, and trust the folder when it asks: elsewhere it runs no hooks"},
+		Waking: "an agent is held once at its stop; one that is already idle cannot be woken",
+	},
 })
 
 const geminiSpawnTool, geminiStopTool = "invoke_agent", "complete_task"

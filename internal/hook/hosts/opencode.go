@@ -13,12 +13,12 @@ var (
 	_ = register(likeOpenCode(Host{
 		Name: "opencode", Title: "OpenCode", Tested: "1.19.5", Colour: "light-dark(#6b7280, #a8b0bd)",
 		variables: []string{"OPENCODE", "LINEAGE_OPENCODE_SESSION"},
-		Setup:     opencodeSetup,
+		Setup:     setupLikeOpenCode("opencode", "OPENCODE_PURE"),
 	}))
 	_ = register(likeOpenCode(Host{
 		Name: "kilo", Title: "Kilo", Tested: "7.7.9", Colour: "light-dark(#a08a00, #e3d04a)",
 		variables: []string{"KILO"},
-		Setup:     kiloSetup,
+		Setup:     setupLikeOpenCode("kilo", "KILO_PURE"),
 	}))
 )
 
@@ -55,6 +55,29 @@ func likeOpenCode(h Host) *Host {
 	}
 	h.mcpNames = commonMCPNames
 	return &h
+}
+
+// setupLikeOpenCode is for OpenCode and its forks, which name their folders and files after themselves.
+func setupLikeOpenCode(name, withoutPlugins string) Setup {
+	const plugin = "plugins/lineage-node.js"
+	project, settings := "."+name+"/", name+".json"
+	return Setup{
+		Folder: ".config/" + name, FolderVariable: "XDG_CONFIG_HOME", BelowVariable: name, Commands: []string{name},
+		Hooks: HookFile{User: plugin, Project: project + plugin, Plugin: "opencode", Own: true},
+		Server: ServerFile{
+			User: settings, Project: project + settings, OtherEnding: ".jsonc",
+			Key: "mcp", Type: "local", OneList: true, Home: "{env:HOME}",
+		},
+		Permission: Permission{Key: "permission." + ServerName + "_*", Value: `"allow"`},
+		Switches: Switches{
+			User:      []string{"config.json", settings, settings + "c"},
+			Project:   []string{settings, settings + "c", project + settings, project + settings + "c"},
+			Server:    []Switch{{Key: "mcp." + ServerName + ".enabled", Off: WhenFalse}},
+			Variables: []string{withoutPlugins},
+		},
+		Needs:  []string{"start it again"},
+		Waking: "idle sessions are woken; a headless run is not held at its stop",
+	}
 }
 
 // openCodeInput is what the host has passed to the plugin.

@@ -36,7 +36,23 @@ var _ = register(&Host{
 		{names: []string{"subagent"}, read: readPiSpawn},
 	},
 	mcpNames: commonMCPNames,
-	Setup:    piSetup,
+	Setup: Setup{
+		Folder: ".pi/agent", FolderVariable: "PI_CODING_AGENT_DIR", Commands: []string{"pi"},
+		Hooks: HookFile{User: "extensions/lineage-node.js", Project: ".pi/extensions/lineage-node.js", Plugin: "pi", Own: true},
+		Server: ServerFile{
+			User: "mcp.json", Project: ".pi/mcp.json", Syntax: strictJSON, Exposure: "direct", Home: "~",
+		},
+		Switches: Switches{
+			User: []string{"mcp.json"}, Project: []string{".pi/mcp.json"},
+			Server: []Switch{{Key: "mcpServers." + ServerName + ".enabled", Off: WhenFalse}},
+		},
+		Trust: FolderTrust{
+			File: "trust.json", Refusal: "false", Silent: true, HowTo: trustProject,
+			Settings: "settings.json", Default: Condition{"defaultProjectTrust", "always"},
+		},
+		Needs:  []string{"start it again, or type /reload"},
+		Waking: "idle sessions are woken, and a headless run is held once at its stop",
+	},
 })
 
 // piEvent is what the host has passed to the plugin.

@@ -47,7 +47,27 @@ var _ = register(&Host{
 		{names: []string{"task_stop"}, read: readQwenStop},
 	},
 	mcpNames: commonMCPNames,
-	Setup:    qwenSetup,
+	Setup: Setup{
+		Folder: ".qwen", FolderVariable: "QWEN_HOME", Commands: []string{"qwen"},
+		Hooks: HookFile{
+			User: "settings.json", Project: ".qwen/settings.json", Timeout: 5,
+			Grouped: true, WindowsShell: "powershell", Syntax: Syntax{NoTrailingComma: true},
+		},
+		Server:     ServerFile{User: "settings.json", Project: ".qwen/settings.json", Home: "${HOME}"},
+		Permission: Permission{Key: "mcpServers." + ServerName + ".trust", Value: "true"},
+		Switches: Switches{
+			User: []string{"settings.json"}, Project: []string{".qwen/settings.json"},
+			Hooks:     []Switch{{Key: "disableAllHooks", Off: WhenTrue}},
+			Server:    []Switch{{Key: "mcp.excluded", Off: WhenListed}, {Key: "mcp.allowed", Off: WhenLeftOut}},
+			Variables: []string{"QWEN_CODE_SAFE_MODE", "QWEN_CODE_SIMPLE"},
+		},
+		Trust: FolderTrust{
+			File: "trustedFolders.json", Refusal: "DO_NOT_TRUST", HowTo: "start it in the project, and type /trust",
+			Settings: "settings.json", OnlyIf: Condition{"security.folderTrust.enabled", "true"},
+		},
+		Needs:  []string{newSession},
+		Waking: "idle sessions are woken, and a subagent or headless run is held once at its stop",
+	},
 })
 
 const qwenSpawnTool = "agent"

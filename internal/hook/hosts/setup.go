@@ -139,3 +139,11 @@ type FolderTrust struct {
 
 // Condition holds if the setting at a key, with dots, has a value. An empty one never does.
 type Condition struct{ Key, Value string }
+
+// strictJSON is the syntax of a host that reads plain JSON alone.
+var strictJSON = Syntax{NoComment: true, NoTrailingComma: true}
+
+const (
+	newSession   = "start a new session"
+	trustProject = "start it in the project, and trust the folder when it asks"
+)
