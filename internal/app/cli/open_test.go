@@ -87,6 +87,15 @@ func TestDemoOpenServesUntilInterruptedAndLeavesNothing(t *testing.T) {
 	if status := dashboardStatus(t, lines.Text()); status != http.StatusOK {
 		t.Errorf("the demo's dashboard gives %d", status)
 	}
+	for lines.Scan() && !strings.Contains(lines.Text(), "LINEAGE_HOME=") {
+		continue
+	}
+	nodetest.Eventually(t, "the command that it suggests lists the demo's agents", func() bool {
+		suggested := m.Command("/bin/sh", "-c", lines.Text())
+		suggested.Env = append(suggested.Env, "PATH="+nodetest.Programs(t))
+		tree, _ := suggested.Output()
+		return strings.Contains(string(tree), "billing")
+	})
 	nodetest.Eventually(t, "the browser has been started", func() bool { return opened() != "" })
 	nodetest.Check(t, command.Process.Signal(os.Interrupt))
 	nodetest.Check(t, command.Wait())

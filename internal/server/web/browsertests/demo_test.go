@@ -80,7 +80,7 @@ func TestTheDemoShowsEverything(t *testing.T) {
 
 func TestThePictureForTheReadme(t *testing.T) {
 	if os.Getenv("LINEAGE_SCREENSHOTS") == "" {
-		return
+		t.Skip("it plays the demo at its real pace, and is only for LINEAGE_SCREENSHOTS")
 	}
 	address := performDemo(t, demo.Watchable)
 	b := newTab(t, size{1440, 1175})

@@ -12,11 +12,11 @@ function problem() {
   const asOf = state.query && ` What you see is from ${clock(state.picture.asOf)}.`;
   switch (state.outage) {
     case "silent":
-      return [html("b", {}, "The node does not answer."), asOf, " It may be hung or suspended; ", code("lineage-node doctor"), " finds out."];
+      return [html("b", {}, "The node does not answer."), " It may be hung or suspended; ", code("lineage-node doctor"), " finds out.", asOf];
     case "unreachable":
       return [
-        html("b", {}, `No node answers at ${location.host}.`), asOf, " It has stopped, cannot start, or has moved to another port. ",
-        code("lineage-node open"), " starts or finds it, or says why not.",
+        html("b", {}, `No node answers at ${location.host}.`), " It has stopped, cannot start, or has moved to another port. ",
+        code("lineage-node open"), " starts or finds it, or says why not.", asOf,
       ];
     default: {
       const reason = state.refusal || state.present.status.problem?.message;
