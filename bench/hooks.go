@@ -145,11 +145,16 @@ func (r *run) addAgents(node *nodetest.Server, agents int, workspace string) {
 		return node.Request(ctx, wire.SubjectIngest, wire.Batch{Deliveries: d}, new(wire.Tally))
 	}}
 	for i := range agents {
-		id, root := fmt.Sprint("agent-", i), fmt.Sprint("agent-", i/10*10)
-		r.check(batch.Add(wire.Delivery{Hook: &events.Hook{
-			ID: id, Host: "claude", Event: "PreCompact", Conversation: id, Root: root, Session: root, Workspace: workspace,
-			Origin: &events.Origin{Parent: root, Depth: 1}, ObservedAt: events.TimeOf(time.Now()),
-		}}, 0))
+		r.check(batch.Add(wire.Delivery{Hook: agentHook(i, workspace)}, 0))
 	}
 	r.check(batch.Flush())
+}
+
+// agentHook is the first of the agent with that number.
+func agentHook(i int, workspace string) *events.Hook {
+	id, root := fmt.Sprint("agent-", i), fmt.Sprint("agent-", i/10*10)
+	return &events.Hook{
+		ID: id, Host: "claude", Event: "PreCompact", Conversation: id, Root: root, Session: root, Workspace: workspace,
+		Origin: &events.Origin{Parent: root, Depth: 1}, ObservedAt: events.TimeOf(time.Now()),
+	}
 }

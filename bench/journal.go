@@ -20,9 +20,15 @@ import (
 )
 
 // longJournal makes a home as a quiet node leaves it after 25 sessions have worked: one hook in
-// each message, beside the checkpoint of the one before. It writes without syncing, which changes
-// no byte and saves a quarter of an hour.
+// each message, beside the checkpoint of the one before.
 func (r *run) longJournal(records int) *nodetest.Machine {
+	m := r.homeWith(func(publish func(pack []byte)) { r.generate(records, publish) })
+	r.start(m).Stop() // which leaves a head
+	return m
+}
+
+// homeWith stores a journal without syncing, which changes no byte and saves a quarter of an hour.
+func (r *run) homeWith(generate func(publish func(pack []byte))) *nodetest.Machine {
 	m := nodetest.NewMachine(r)
 	m.Env = append(m.Env, "LINEAGE_AUTOARCHIVE=0") // so that every round meets the same files
 	empty, err := store.Create(ctx, m.Home)
@@ -34,14 +40,13 @@ func (r *run) longJournal(records int) *nodetest.Machine {
 	plain := r.plainServer(options)
 	js, err := jetstream.New(r.connect(plain.ClientURL(), nats.UserInfo("bench", "bench"), nats.NoReconnect()), jetstream.WithPublishAsyncMaxPending(512))
 	r.check(err)
-	r.generate(records, func(pack []byte) {
+	generate(func(pack []byte) {
 		_, err := js.PublishAsync("j", pack, jetstream.WithStallWait(time.Minute))
 		r.check(err)
 	})
 	<-js.PublishAsyncComplete()
 	plain.Shutdown()
 	plain.WaitForShutdown()
-	r.start(m).Stop() // which leaves a head
 	return m
 }
 

@@ -1,7 +1,7 @@
 // Command bench measures lineage-node against baselines taken in the same run, and prints the
 // table of docs/performance.md. Run it from a checkout, on an otherwise idle Linux machine:
 //
-//	go run ./bench [-json] [-records N] [-only hooks,crowd,waiting,verdicts,throughput,journal,memory,scaling,depth,seeking,archiving,cluster]
+//	go run ./bench [-json] [-records N] [-only hooks,crowd,waiting,verdicts,throughput,journal,memory,scaling,depth,seeking,archiving,dashboard,cluster]
 package main
 
 import (
@@ -58,7 +58,7 @@ func main() {
 	}{
 		{"hooks", r.hooks}, {"hosts", r.otherHosts}, {"crowd", r.crowd}, {"waiting", r.waiting}, {"verdicts", r.verdicts},
 		{"throughput", r.throughput}, {"journal", r.journal}, {"memory", r.memory}, {"scaling", r.scaling},
-		{"depth", r.depth}, {"seeking", r.seeking}, {"archiving", r.archiving}, {"cluster", r.cluster},
+		{"depth", r.depth}, {"seeking", r.seeking}, {"archiving", r.archiving}, {"dashboard", r.dashboard}, {"cluster", r.cluster},
 	} {
 		if *only == "" || slices.Contains(strings.Split(*only, ","), group.name) {
 			log.Print("measuring ", group.name)

@@ -10,8 +10,6 @@ import (
 	"github.com/lineage-node/lineage-node/internal/nodetest"
 )
 
-var residentKB = regexp.MustCompile(`VmRSS:\s*(\d+)`)
-
 // memory reads what is resident in two nodes that have taken 200 hooks, finished the two checks of their
 // journal that follow a start, and then idled for 40 seconds.
 func (r *run) memory() {
@@ -42,10 +40,14 @@ func (r *run) hasChecked(node *nodetest.Server) bool {
 	return status.Checks.Rules != nil && status.Checks.Chain != nil
 }
 
-func (r *run) resident(pid int) (megabytes float64) {
+func (r *run) resident(pid int) float64 { return r.megabytes(pid, "VmRSS") }
+func (r *run) peak(pid int) float64     { return r.megabytes(pid, "VmHWM") }
+
+// megabytes reads a field of a process's status.
+func (r *run) megabytes(pid int, field string) float64 {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	r.check(err)
-	kilobytes, err := strconv.ParseFloat(string(residentKB.FindSubmatch(status)[1]), 64)
+	kilobytes, err := strconv.ParseFloat(string(regexp.MustCompile(field + `:\s*(\d+)`).FindSubmatch(status)[1]), 64)
 	r.check(err)
 	return kilobytes / 1024
 }
