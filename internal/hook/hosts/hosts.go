@@ -84,11 +84,12 @@ type event struct {
 var all []*Host
 
 func register(h *Host) *Host {
-	all = append(all, h)
+	i, _ := slices.BinarySearchFunc(all, h, func(a, b *Host) int { return cmp.Compare(a.Name, b.Name) })
+	all = slices.Insert(all, i, h)
 	return h
 }
 
-// All lists the hosts in the order of their files' names.
+// All lists the hosts by name.
 func All() []*Host { return all }
 
 // Names lists what --host takes.
