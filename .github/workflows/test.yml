@@ -1,5 +1,5 @@
-# This workflow has not been run yet. actionlint passes it, and the tests compile for all three
-# systems (.ci/steps/workflow), but they have only ever run on Linux: expect failures on the others.
+# This workflow has not been run yet. actionlint passes it (.ci/steps/workflow), but the tests have
+# only ever run on Linux: expect failures on the other systems.
 name: test
 
 on:

@@ -87,3 +87,32 @@ func faultIn(tree *lineage.Tree) string {
 	}
 	return ""
 }
+
+// The second of two siblings is listed by what was remembered of their parent.
+func TestAListingKnowsOfAGuessAboveEachSibling(t *testing.T) {
+	stage, err := transcript.NewStage("journal", 3)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, line := range []string{
+		"hook r session-start root=r",
+		"hook r tool-before root=r call.id=c1 call.effect=spawns",
+		"hook guessed agent-start root=r",
+		"hook guessed tool-after root=r call.id=c2 call.effect=spawns child.conversation=parent",
+		"hook parent tool-after root=r call.id=c3 call.effect=spawns child.conversation=first",
+		"hook parent tool-after root=r call.id=c4 call.effect=spawns child.conversation=second",
+	} {
+		if err := stage.Play(line); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var resolutions []lineage.Resolution
+	for _, a := range stage.Fold.Tree().List(true, 0) {
+		if !a.IsRoot() {
+			resolutions = append(resolutions, a.Resolution)
+		}
+	}
+	if !slices.Equal(resolutions, slices.Repeat([]lineage.Resolution{lineage.Registry}, 4)) {
+		t.Errorf("they are listed as %q", resolutions)
+	}
+}
