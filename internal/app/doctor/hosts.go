@@ -103,7 +103,9 @@ func (e *checkup) checkRegistered(host setup.Host, project string) {
 	if project != "" {
 		scope = project
 	}
-	if host.Consents() {
+	if host.Consents() && host.Ringing == nil {
+		waking = ", and notices may hold its agents' stops"
+	} else if host.Consents() {
 		waking = ", and notices may wake its agents"
 	}
 	e.pass(host.Name, "%s and MCP server are registered for %s%s", host.Parts()[0].Holds, scope, waking)
