@@ -57,8 +57,11 @@ func TestEveryHostFromSetupToUndo(t *testing.T) {
 		p.says(output, `"wake":true`)
 	}
 	output, _ := p.Run("doctor")
-	if got := strings.Count(output, "registered for all your projects, and notices may wake"); got != len(hosts.Names())-1 { // Codex waits for trust
+	if got := strings.Count(output, "registered for all your projects, and notices may "); got != len(hosts.Names())-1 { // Codex waits for trust
 		t.Errorf("%d hosts are in order:\n%s", got, output)
+	}
+	if got := strings.Count(output, "may hold its agents' stops"); got != 3 {
+		t.Errorf("Copilot CLI, Cursor and Gemini CLI cannot be woken, but %d hosts are said to only hold:\n%s", got, output)
 	}
 	p.must("setup", "--host", every, "--project", "shop")
 	p.must("setup", "--undo")
