@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -114,9 +113,7 @@ func readClaude(r *reading) {
 }
 
 func readClaudeStart(r *reading) {
-	if optional(r.payload, "source") != "compact" { // that one comes in the midst of a compaction
-		r.Kind = events.SessionStart
-	}
+	readSessionStart(r)
 	readClaudeTitle(r)
 }
 
@@ -192,9 +189,7 @@ func inspectClaude(h *events.Hook) {
 		return
 	}
 	h.Headless = os.Getenv("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"
-	if id, err := strconv.Atoi(os.Getenv("CLAUDE_PID")); err == nil {
-		h.Process = process(id)
-	}
+	h.Process = processIn("CLAUDE_PID")
 }
 
 func readClaudeSpawn(r *reading) {
@@ -235,8 +230,8 @@ func readClaudeBatch(r *reading) {
 
 // claudeOrigin reads the sidecar that Claude Code keeps beside a subagent's transcript.
 func claudeOrigin(r *reading) *events.Origin {
-	transcript, _ := r.payload.Get("transcript_path").Text()
-	if transcript = worktree.Clean(transcript, ""); transcript == "" || strings.ContainsAny(r.Conversation, `/\`) {
+	transcript := r.transcript()
+	if transcript == "" || strings.ContainsAny(r.Conversation, `/\`) {
 		return nil
 	}
 	folder, file := strings.TrimSuffix(transcript, ".jsonl")+"/subagents", "/agent-"+r.Conversation+".meta.json"

@@ -104,9 +104,10 @@ func readCopilot(r *reading) {
 }
 
 func readCopilotPrompt(r *reading) {
-	r.readPrompt(r.prompt(), "<system_notification>")
+	prompt := r.prompt()
+	r.readPrompt(prompt, "<system_notification>")
 	if r.Origin != nil {
-		r.Origin.CallID = taskMark(r.prompt())
+		r.Origin.CallID = taskMark(prompt)
 	}
 }
 

@@ -20,7 +20,7 @@ var _ = register(&Host{
 	events: []event{
 		// Cursor does not wait for the answer to sessionStart, so no notice is spent on it.
 		{name: "sessionStart", kind: events.SessionStart, greeting: textUnder("additional_context")},
-		{name: "beforeSubmitPrompt", kind: events.TurnStart, read: readCursorPrompt},
+		{name: "beforeSubmitPrompt", kind: events.TurnStart, read: readPlainPrompt},
 		{name: "preToolUse", kind: events.ToolBefore, denial: cursorDenial},
 		{name: "postToolUse", kind: events.ToolAfter, context: textUnder("additional_context")},
 		{name: "postToolUseFailure", kind: events.ToolFailure, context: textUnder("additional_context")},
@@ -100,16 +100,7 @@ func cursorDenial(_ string, answer Answer) any {
 	return map[string]string{"permission": "deny", "agent_message": answer.Text, "user_message": answer.Text}
 }
 
-func readCursorPrompt(r *reading) { r.readPrompt(r.prompt()) }
-
-func readCursorStop(r *reading) {
-	switch optional(r.payload, "status") {
-	case "aborted":
-		r.Ending = events.Interrupted
-	case "error":
-		r.Ending = events.Failed
-	}
-}
+func readCursorStop(r *reading) { r.endsAs(optional(r.payload, "status")) }
 
 // readCursorCompaction counts only one within a turn, which the turn's next hook ends. Nothing
 // would end one that the user has asked for.

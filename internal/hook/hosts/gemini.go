@@ -11,7 +11,7 @@ var _ = register(&Host{
 	Name: "gemini", Title: "Gemini CLI", Tested: "0.72.0", Colour: "light-dark(#2f7fe0, #74b0fa)",
 	events: []event{
 		{name: "SessionStart", kind: events.SessionStart, context: additionalContext, greeting: additionalContext},
-		{name: "BeforeAgent", kind: events.TurnStart, read: readGeminiPrompt, context: additionalContext},
+		{name: "BeforeAgent", kind: events.TurnStart, read: readPlainPrompt, context: additionalContext},
 		// A subagent stops by a call, and goes on if that is denied.
 		{name: "BeforeTool", kind: events.ToolBefore, denial: geminiDenial, heldStop: geminiDenial, stamp: geminiStamp},
 		{name: "AfterTool", kind: events.ToolAfter, context: additionalContext},
@@ -117,8 +117,6 @@ func readGeminiSpawn(r *reading, session geminiSession, call geminiCall) {
 	}
 	r.affects(events.Spawns, child)
 }
-
-func readGeminiPrompt(r *reading) { r.readPrompt(r.prompt()) }
 
 // readGeminiNotification leaves a question to the hook of its call.
 func readGeminiNotification(r *reading) {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/base/jsonscan"
-	"github.com/lineage-node/lineage-node/internal/base/worktree"
 )
 
 // Before a tool hook fires, Gemini CLI has written the call to its caller's transcript. The format is
@@ -49,8 +48,7 @@ type geminiCall struct {
 }
 
 func geminiSessionOf(r *reading) geminiSession {
-	file, _ := r.payload.Get("transcript_path").Text()
-	file = worktree.Clean(file, "")
+	file := r.transcript()
 	s := geminiSession{disk: r.disk, id: r.Session, root: new(geminiTranscript)}
 	if file != "" && !strings.ContainsAny(s.id, `/\`) {
 		s.folder = path.Join(path.Dir(file), s.id)

@@ -101,14 +101,7 @@ func readPiPrompt(r *reading) {
 	}
 }
 
-func readPiOutcome(r *reading) {
-	switch optional(piEvent(r), "outcome") {
-	case "aborted":
-		r.Ending = events.Interrupted
-	case "error":
-		r.Ending = events.Failed
-	}
-}
+func readPiOutcome(r *reading) { r.endsAs(optional(piEvent(r), "outcome")) }
 
 // readPiSettled ends a turn that the user has cut short. Any other has ended at the hook before.
 func readPiSettled(r *reading) {

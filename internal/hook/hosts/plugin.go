@@ -1,9 +1,6 @@
 package hosts
 
 import (
-	"os"
-	"strconv"
-
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/base/jsonscan"
 	"github.com/lineage-node/lineage-node/internal/hook/bell"
@@ -30,8 +27,4 @@ func pluginWatch(_ string, answer []byte, b bell.Bell) []byte {
 
 func readPluginBell(r *reading) { r.Trigger = events.ByBell }
 
-func inspectPlugin(h *events.Hook) {
-	if id, err := strconv.Atoi(os.Getenv("LINEAGE_HOST_PID")); err == nil {
-		h.Process = process(id)
-	}
-}
+func inspectPlugin(h *events.Hook) { h.Process = processIn("LINEAGE_HOST_PID") }

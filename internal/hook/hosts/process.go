@@ -1,7 +1,9 @@
 package hosts
 
 import (
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/lineage-node/lineage-node/events"
@@ -15,6 +17,15 @@ func process(id int) *events.Process {
 		return nil
 	}
 	return new(events.Process(identity))
+}
+
+// processIn gives the one whose id a variable holds, or nil.
+func processIn(variable string) *events.Process {
+	id, err := strconv.Atoi(os.Getenv(variable))
+	if err != nil {
+		return nil
+	}
+	return process(id)
 }
 
 // runBy inspects the process that runs the hook, for a host that names none. It is the host's if the

@@ -9,7 +9,6 @@ import (
 
 	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/base/jsonscan"
-	"github.com/lineage-node/lineage-node/internal/base/worktree"
 	"github.com/lineage-node/lineage-node/internal/hook/bell"
 )
 
@@ -17,7 +16,7 @@ var _ = register(&Host{
 	Name: "qwen", Title: "Qwen Code", Tested: "0.24.4", Colour: "light-dark(#c2479b, #ee82c8)",
 	// Context is lost on PreToolUse and SubagentStart.
 	events: []event{
-		{name: "SessionStart", read: readQwenStart, context: additionalContext, greeting: additionalContext, hangsBell: true},
+		{name: "SessionStart", read: readSessionStart, context: additionalContext, greeting: additionalContext, hangsBell: true},
 		{name: "UserPromptSubmit", kind: events.TurnStart, read: readQwenPrompt, context: additionalContext},
 		{name: "PreToolUse", kind: events.ToolBefore, denial: permissionDenied},
 		{name: "PostToolUse", kind: events.ToolAfter, context: additionalContext},
@@ -115,8 +114,8 @@ func qwenOrigin(r *reading, agent string) *events.Origin {
 }
 
 func qwenSidecar(r *reading, agent string) jsonscan.Object {
-	transcript, _ := r.payload.Get("transcript_path").Text()
-	if transcript = worktree.Clean(transcript, ""); transcript == "" || strings.ContainsAny(r.Conversation, `/\`) {
+	transcript := r.transcript()
+	if transcript == "" || strings.ContainsAny(r.Conversation, `/\`) {
 		return nil
 	}
 	project := path.Dir(path.Dir(transcript))
@@ -124,12 +123,6 @@ func qwenSidecar(r *reading, agent string) jsonscan.Object {
 }
 
 func hasSameID(origin *events.Origin, callID, _ string) bool { return callID == origin.CallID }
-
-func readQwenStart(r *reading) {
-	if optional(r.payload, "source") != "compact" { // that one comes in the midst of a compaction
-		r.Kind = events.SessionStart
-	}
-}
 
 // readQwenPrompt passes over the empty prompt that follows each round of tools. Only a person's has submitted_prompt.
 func readQwenPrompt(r *reading) {

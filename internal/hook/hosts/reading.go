@@ -138,6 +138,29 @@ func (r *reading) readDialog(inputDigest string) {
 	r.Call = &events.Call{Tool: optional(r.payload, "tool_name"), InputDigest: inputDigest}
 }
 
+// readSessionStart passes over the start that comes in the midst of a compaction.
+func readSessionStart(r *reading) {
+	if optional(r.payload, "source") != "compact" {
+		r.Kind = events.SessionStart
+	}
+}
+
+// endsAs reads how a turn has ended, in the words that several hosts use.
+func (r *reading) endsAs(outcome string) {
+	switch outcome {
+	case "aborted":
+		r.Ending = events.Interrupted
+	case "error":
+		r.Ending = events.Failed
+	}
+}
+
+// transcript is the clean path of the session's transcript. A hook can do without it.
+func (r *reading) transcript() string {
+	name, _ := r.payload.Get("transcript_path").Text()
+	return worktree.Clean(name, "")
+}
+
 // compaction reads either end of one. Without its trigger, nobody can say what follows it.
 func compaction(kind events.Kind) func(*reading) {
 	return func(r *reading) {

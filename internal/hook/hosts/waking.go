@@ -75,6 +75,9 @@ func (r *reading) readPrompt(prompt string, openings ...string) {
 	}
 }
 
+// readPlainPrompt is for a host whose own prompts have no known opening.
+func readPlainPrompt(r *reading) { r.readPrompt(r.prompt()) }
+
 // endsWithRing allows one closing tag, and no more: a ring may be dismissed, and a report that
 // merely quotes one must not be.
 func endsWithRing(prompt string) bool {
