@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/lineage-node/lineage-node/api"
@@ -76,16 +77,12 @@ func (c *Cluster) fromLeader(ctx context.Context, sequence uint64) ([]byte, erro
 func (c *Cluster) batch(ctx context.Context, first, count uint64) (messages []Message) {
 	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()
-	conn := c.js.Conn()
-	replies, err := conn.SubscribeSync(conn.NewInbox())
+	request := fmt.Appendf(nil, `{"seq":%d,"batch":%d,"max_bytes":%d}`, first, count, fetchBytes)
+	replies, err := c.requestMany("$JS.API.DIRECT.GET."+streamName, request)
 	if err != nil {
 		return nil
 	}
 	defer replies.Unsubscribe() //nolint:errcheck // only a closed connection fails
-	request := fmt.Appendf(nil, `{"seq":%d,"batch":%d,"max_bytes":%d}`, first, count, fetchBytes)
-	if conn.PublishRequest("$JS.API.DIRECT.GET."+streamName, replies.Subject, request) != nil {
-		return nil
-	}
 	for next := first; next < first+count; next++ {
 		reply, err := replies.NextMsgWithContext(ctx)
 		if err != nil {
@@ -100,4 +97,18 @@ func (c *Cluster) batch(ctx context.Context, first, count uint64) (messages []Me
 		messages = append(messages, Message{Sequence: next, Pack: reply.Data})
 	}
 	return messages
+}
+
+// requestMany sends a request that gets several replies. The caller unsubscribes from them.
+func (c *Cluster) requestMany(subject string, request []byte) (*nats.Subscription, error) {
+	conn := c.js.Conn()
+	replies, err := conn.SubscribeSync(conn.NewInbox())
+	if err != nil {
+		return nil, err
+	}
+	if err := conn.PublishRequest(subject, replies.Subject, request); err != nil {
+		_ = replies.Unsubscribe()
+		return nil, err
+	}
+	return replies, nil
 }

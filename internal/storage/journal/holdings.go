@@ -52,15 +52,11 @@ func (j *Journal) shareArchive() error {
 func (c *Cluster) askHoldings(ctx context.Context) (nodes []holdings) {
 	ctx, cancel := context.WithTimeout(ctx, attemptTimeout/2)
 	defer cancel()
-	conn := c.js.Conn()
-	replies, err := conn.SubscribeSync(conn.NewInbox())
+	replies, err := c.requestMany(holdingsSubject, nil)
 	if err != nil {
 		return nil
 	}
 	defer replies.Unsubscribe() //nolint:errcheck // only a closed connection fails
-	if conn.PublishRequest(holdingsSubject, replies.Subject, nil) != nil {
-		return nil
-	}
 	for len(nodes) < api.ClusterSize {
 		reply, err := replies.NextMsgWithContext(ctx)
 		if err != nil {
