@@ -1,7 +1,7 @@
 # One node:     docker compose up -d
 # Three nodes:  docker compose --profile cluster up -d
 #
-# The users and the cluster's secret come from .env; docs/cluster.md shows how to make it. The
+# The users and the cluster's secret come from .env; docs/containers.md shows how to make it. The
 # ports are open to this machine only. Add TLS before you open them to others.
 
 x-node: &node

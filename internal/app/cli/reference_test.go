@@ -37,15 +37,14 @@ func commandTree() *cobra.Command {
 	return (&app{extensions: daemon.Extensions{Plugins: []plugin.Plugin{proximity.New()}}}).root()
 }
 
-func describe(command *cobra.Command) (text string) {
+// rows gives a table's row for each command below this one.
+func rows(command *cobra.Command) (text string) {
 	for _, sub := range command.Commands() {
 		if sub.HasSubCommands() {
-			text += describe(sub)
+			text += rows(sub)
 		} else if !sub.Hidden {
-			text += fmt.Sprintf("\n### `%s`\n\n%s.\n", strings.TrimPrefix(command.CommandPath()+" "+sub.Use, "lineage-node "), sub.Short)
-			if flags := sub.LocalFlags().FlagUsages(); flags != "" {
-				text += "\n```\n" + flags + "```\n"
-			}
+			use := strings.TrimPrefix(command.CommandPath()+" "+sub.Use, "lineage-node ")
+			text += fmt.Sprintf("| `%s` | %s |\n", strings.ReplaceAll(use, "|", `\|`), sub.Short)
 		}
 	}
 	return text
@@ -53,9 +52,10 @@ func describe(command *cobra.Command) (text string) {
 
 func TestTheReferenceHasEveryCommand(t *testing.T) {
 	written, generated, _ := strings.Cut(read(t, referencePage), marker)
+	table := "\n| Command | Does |\n|---|---|\n" + rows(commandTree())
 	if *update {
-		nodetest.WriteFile(t, referencePage, written+marker+describe(commandTree()))
-	} else if diff := cmp.Diff(generated, describe(commandTree())); diff != "" {
+		nodetest.WriteFile(t, referencePage, written+marker+table)
+	} else if diff := cmp.Diff(generated, table); diff != "" {
 		t.Errorf("run go test ./internal/app/cli -update:\n%s", diff)
 	}
 }

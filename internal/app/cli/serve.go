@@ -33,7 +33,7 @@ is in LINEAGE_HOME, and clients find the node through endpoint.json there.
 
 For agents on other machines, set LINEAGE_NATS_ADDR, LINEAGE_USERS (NAME:ROLE:PASSWORD, ...),
 LINEAGE_TLS_CERT and LINEAGE_TLS_KEY. For a cluster of three, also set LINEAGE_CLUSTER_NODE,
-LINEAGE_CLUSTER_ADDR, LINEAGE_CLUSTER_PEERS and LINEAGE_CLUSTER_SECRET. See docs/cluster.md.`,
+LINEAGE_CLUSTER_ADDR, LINEAGE_CLUSTER_PEERS and LINEAGE_CLUSTER_SECRET. See docs/remote.md and docs/cluster.md.`,
 		Example: `  lineage-node serve
   LINEAGE_HOME=/srv/lineage LINEAGE_NATS_ADDR=127.0.0.1:5000 lineage-node serve`,
 	}

@@ -43,7 +43,7 @@ func (h *Host) tableRow() string {
 
 func TestTheTableOfHostsIsTheDescriptors(t *testing.T) {
 	const page = "../../../docs/hosts.md"
-	table := "| Host | `--host` | Tested | A notice rides on | Holds the stop of | Wakes an idle root | An MCP call is traced | [Its exit is seen](activity.md#liveness) |\n" +
+	table := "| Host | `--host` | Tested | A notice rides on | Holds the stop of | Wakes an idle root | An MCP call is traced | [Its exit is seen](tree.md#liveness) |\n" +
 		"|---|---|---|---|---|---|---|---|\n"
 	for _, h := range all {
 		table += h.tableRow()
