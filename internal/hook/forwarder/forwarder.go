@@ -24,7 +24,6 @@ import (
 var (
 	errNoNode     = errors.New("no node is running")
 	errBackingOff = errors.New("the node has lately failed to answer")
-	errRunByOther = errors.New("the hook is not this host's")
 )
 
 // gracePeriod is how long after the deadline the process ends, whatever hangs.
@@ -88,17 +87,17 @@ func Run(flags Flags, process Process) {
 	h.finish(h.forward())
 }
 
-func (h *hookRun) read() wire.Delivery {
+func (h *hookRun) read() (wire.Delivery, error) {
 	h.arrival.Machine = home.Machine()
 	payload, err := readPayload(h.Stdin)
 	if err != nil {
-		return hosts.Reject(h.arrival, err.Error())
+		return wire.Delivery{}, err
 	}
-	delivery := hosts.Reduce(payload, h.arrival)
-	if delivery.Hook == nil {
-		return delivery
+	hook, err := hosts.Inspect(payload, h.arrival)
+	if err != nil {
+		return wire.Delivery{}, err
 	}
-	hosts.Inspect(delivery.Hook)
+	delivery := wire.Delivery{Hook: hook}
 	exchange := hosts.Exchange{Hook: delivery.Hook, Payload: payload}
 	if h.flags.Wake {
 		delivery.Hook.Consent, exchange.Hung = consentOf(h.home, delivery.Hook, payload)
@@ -106,13 +105,16 @@ func (h *hookRun) read() wire.Delivery {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.delivery, h.exchange = delivery, exchange
-	return delivery
+	return delivery, nil
 }
 
 func (h *hookRun) forward() (reply, error) {
-	delivery := h.read()
-	if hosts.IsRunByOther(delivery) {
-		return reply{}, errRunByOther
+	delivery, err := h.read()
+	if errors.Is(err, hosts.ErrRunByOther) {
+		return reply{}, err
+	}
+	if err != nil {
+		delivery = hosts.Reject(h.arrival, err.Error())
 	}
 	h.setDelivery(delivery, false)
 	if spool.Spool(h.home.Spool()).BackingOff() {
@@ -153,7 +155,7 @@ func (h *hookRun) finish(r reply, failure error) {
 	defer func() { h.Exit(h.delivery.Hook, code) }()
 	defer func() { _ = recover() }() // a panic would exit with 2, which blocks the tool call
 
-	if errors.Is(failure, errRunByOther) {
+	if errors.Is(failure, hosts.ErrRunByOther) {
 		_ = h.print([]byte(hosts.Silence))
 		return
 	}

@@ -1,6 +1,7 @@
 package hosts_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -98,14 +99,30 @@ func TestClaudeCodeIsHeadlessByItsOwnEnvironment(t *testing.T) {
 	} {
 		t.Setenv("CLAUDE_CODE_ENTRYPOINT", c.entry)
 		t.Setenv("CLAUDE_CODE_SESSION_ID", c.session)
-		h := hookOf(c.host, "PermissionRequest", "")
-		if h.Headless {
+		payload := `{"hook_event_name":"PermissionRequest","session_id":"s","conversation_id":"s"}`
+		if reduce(c.host, payload).Hook.Headless {
 			t.Errorf("%+v: reducing alone has read the environment", c)
 		}
-		hosts.Inspect(h)
+		h, err := hosts.Inspect([]byte(payload), hosts.Arrival{ID: "e", Host: c.host, ObservedAt: 1, Disk: new(hosts.RecordedDisk)})
+		if err != nil {
+			t.Fatal(err)
+		}
 		if h.Headless != c.want {
 			t.Errorf("%+v is headless: %v", c, h.Headless)
 		}
+	}
+}
+
+func TestOnlyTheForwarderAsksTheEnvironmentForCopilot(t *testing.T) {
+	t.Setenv("COPILOT_CLI", "1")
+	t.Setenv("CLAUDE_CODE_SESSION_ID", "")
+	payload := []byte(`{"hook_event_name":"SessionStart","session_id":"s"}`)
+	arrival := hosts.Arrival{ID: "e", Host: "claude", ObservedAt: 1, Disk: hosts.LocalDisk{}}
+	if d := hosts.Reduce(payload, arrival); d.Hook == nil {
+		t.Errorf("a node started from Copilot rejects it: %+v", d.Rejected)
+	}
+	if _, err := hosts.Inspect(payload, arrival); !errors.Is(err, hosts.ErrRunByOther) {
+		t.Errorf("the forwarder gets %v", err)
 	}
 }
 

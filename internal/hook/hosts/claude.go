@@ -47,7 +47,8 @@ var Example = register(&Host{
 	Ringing:     &Ringing{watch: claudeWatch, WakesByExit: true},
 	ToolTimeout: time.Hour, // it outlasts our longest wait, and no limit is known
 	variables:   []string{"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PID"},
-	read:        readClaude, inspect: inspectClaude, runByOther: isRunByCopilot,
+	read:        readClaude, inspect: inspectClaude,
+	sentByOther: sentByCopilot, startedByOther: startedByCopilot,
 	tools: []tool{
 		{names: []string{"Bash", "PowerShell"}, shell: true},
 		{names: []string{"Write", "Edit", "MultiEdit"}, read: edits("file_path")},

@@ -147,20 +147,23 @@ func readCopilotSpawn(r *reading) {
 	}
 }
 
-// isRunByCopilot is for a hook of Claude Code's: Copilot also runs those of a project. Either sign
-// alone could be Claude Code's own, started from Copilot's shell or in a later version.
-func isRunByCopilot(r *reading) bool {
-	session := optional(r.payload, "session_id")
-	if os.Getenv("COPILOT_CLI") == "1" && isLive(r.disk) {
-		return session == "" || session != os.Getenv("CLAUDE_CODE_SESSION_ID")
-	}
-	if r.payload.Get("timestamp") == nil {
+// sentByCopilot is for a hook of Claude Code's: Copilot also runs those of a project. A timestamp
+// alone could come from a later Claude Code.
+func sentByCopilot(payload jsonscan.Object) bool {
+	if payload.Get("timestamp") == nil {
 		return false
 	}
-	transcript, _ := r.payload.Get("transcript_path").Text()
-	return !strings.HasSuffix(transcript, session+".jsonl") || session == ""
+	session := optional(payload, "session_id")
+	transcript, _ := payload.Get("transcript_path").Text()
+	return session == "" || !strings.HasSuffix(transcript, session+".jsonl")
 }
 
-// isLive reports whether a payload is read by the process that its host has started for it, whose
-// environment is then the host's.
-func isLive(disk Disk) bool { return disk == LocalDisk{} }
+// startedByCopilot asks the environment the same. Copilot's variable alone could be that of a Claude
+// Code started from its shell.
+func startedByCopilot(payload jsonscan.Object) bool {
+	if os.Getenv("COPILOT_CLI") != "1" {
+		return false
+	}
+	session := optional(payload, "session_id")
+	return session == "" || session != os.Getenv("CLAUDE_CODE_SESSION_ID")
+}

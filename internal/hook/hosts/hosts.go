@@ -37,8 +37,9 @@ type Host struct {
 	events []event
 	// eventName, if set, finds the event of a payload that has no hook_event_name.
 	eventName func(payload jsonscan.Object) string
-	// runByOther, if set, finds the payloads of another host that runs this one's hooks and drops their answers.
-	runByOther func(r *reading) bool
+	// These, if set, find another host that runs this one's hooks and drops their answers: by the
+	// payload alone, and by the environment. Like inspect, the second runs only in the forwarder.
+	sentByOther, startedByOther func(payload jsonscan.Object) bool
 	// variables are set for the commands that its agents run.
 	variables []string
 	// read fills in the hook, whose Event and Kind are set. It may leave out the call of a tool hook.

@@ -17,6 +17,8 @@ import (
 // kept in err and rejects the hook, so descriptors need not check each step.
 type reading struct {
 	*events.Hook
+	// raw is the payload as it came, and payload its fields.
+	raw     []byte
 	payload jsonscan.Object
 	// arguments are those of a tool hook's call.
 	arguments jsonscan.Value

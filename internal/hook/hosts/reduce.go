@@ -32,21 +32,39 @@ func NewEventID() string {
 	return strconv.FormatUint(rand.Uint64(), 36) + strconv.FormatUint(uint64(rand.Uint32()), 36)
 }
 
+// ErrRunByOther says that a host has run a hook that is registered with another. That is no fault,
+// and the host's own hooks tell the same.
+var ErrRunByOther = errors.New("another host has run this hook, and would drop its answer")
+
 // Reduce keeps the facts of a payload that we use. One that cannot be read gives a rejection.
 func Reduce(payload []byte, arrival Arrival) wire.Delivery {
-	hook, err := reduce(jsonscan.Trim(payload), arrival)
+	host, r, err := beginReading(payload, arrival)
+	if err == nil {
+		err = r.reduce(host, arrival.Event)
+	}
 	if err != nil {
 		return Reject(arrival, err.Error())
 	}
-	return wire.Delivery{Hook: hook}
+	return wire.Delivery{Hook: r.Hook}
 }
 
-// Inspect adds what the environment says of a hook's host. Only the process that the host has
-// started for this very hook may call it.
-func Inspect(h *events.Hook) {
-	if inspect := Named(h.Host).inspect; inspect != nil {
-		inspect(h)
+// Inspect is [Reduce] for the process that the host has started for this very hook, and adds what
+// its environment says. The error is [ErrRunByOther], or the reason for a rejection.
+func Inspect(payload []byte, arrival Arrival) (*events.Hook, error) {
+	host, r, err := beginReading(payload, arrival)
+	if err != nil {
+		return nil, err
 	}
+	if host.startedByOther != nil && host.startedByOther(r.payload) {
+		return nil, ErrRunByOther
+	}
+	if err := r.reduce(host, arrival.Event); err != nil {
+		return nil, err
+	}
+	if host.inspect != nil {
+		host.inspect(r.Hook)
+	}
+	return r.Hook, nil
 }
 
 // Complete gives a hook from an older forwarder the meaning that its event's name has.
@@ -65,42 +83,41 @@ func Reject(arrival Arrival, reason string) wire.Delivery {
 	return wire.Delivery{Rejected: rejected}
 }
 
-var errRunByOther = errors.New("another host has run this hook, and would drop its answer")
-
-// IsRunByOther reports whether a host has run a hook that is registered with another. That is no
-// fault, and the host's own hooks tell the same.
-func IsRunByOther(d wire.Delivery) bool {
-	return d.Rejected != nil && d.Rejected.Reason == errRunByOther.Error()
-}
-
-func reduce(payload []byte, arrival Arrival) (*events.Hook, error) {
+// beginReading splits a payload into its fields, and finds its host.
+func beginReading(payload []byte, arrival Arrival) (*Host, *reading, error) {
+	payload = jsonscan.Trim(payload)
 	if len(payload) == 0 {
-		return nil, errors.New("the payload is empty")
+		return nil, nil, errors.New("the payload is empty")
 	}
 	if !jsonscan.Value(payload).IsObject() {
-		return nil, errors.New("the payload is not a JSON object")
+		return nil, nil, errors.New("the payload is not a JSON object")
 	}
 	fields, err := jsonscan.Value(payload).Object()
 	if err != nil {
-		return nil, fmt.Errorf("the payload %w, or is cut short", err)
+		return nil, nil, fmt.Errorf("the payload %w, or is cut short", err)
 	}
 	signed := find(all, func(h *Host) bool { return h.signature != "" && fields.Get(h.signature).IsString() })
 	host := cmp.Or(signed, Named(arrival.Host))
 	if host == unknown {
-		return nil, fmt.Errorf("the host must be one of %s", strings.Join(Names(), ", "))
+		return nil, nil, fmt.Errorf("the host must be one of %s", strings.Join(Names(), ", "))
 	}
-	r := &reading{
-		Hook:    &events.Hook{ID: arrival.ID, Host: host.Name, Machine: arrival.Machine, ObservedAt: arrival.ObservedAt},
-		payload: fields, arguments: fields.Get("tool_input"), disk: arrival.Disk,
+	if host.sentByOther != nil && host.sentByOther(fields) {
+		return nil, nil, ErrRunByOther
 	}
-	if host.runByOther != nil && host.runByOther(r) {
-		return nil, errRunByOther
-	}
+	return host, &reading{
+		Hook: &events.Hook{ID: arrival.ID, Host: host.Name, Machine: arrival.Machine, ObservedAt: arrival.ObservedAt},
+		raw:  payload, payload: fields, arguments: fields.Get("tool_input"), disk: arrival.Disk,
+	}, nil
+}
+
+// reduce fills in the hook. givenEvent counts where the payload names none.
+func (r *reading) reduce(host *Host, givenEvent string) error {
 	r.Event = r.field("hook_event_name")
 	if r.Event == "" && host.eventName != nil {
-		r.Event = host.eventName(fields)
+		r.Event = host.eventName(r.payload)
 	}
-	if r.Event = cmp.Or(r.Event, arrival.Event); r.Event == "" {
+	r.Event = cmp.Or(r.Event, givenEvent)
+	if r.Event == "" {
 		r.fail("hook_event_name is missing")
 	}
 	event := host.event(r.Event)
@@ -113,10 +130,10 @@ func reduce(payload []byte, arrival Arrival) (*events.Hook, error) {
 		event.read(r)
 	}
 	if r.err != nil {
-		return nil, r.err
+		return r.err
 	}
 	if (r.Call == nil || r.Call.ID == "") && !event.recurs && !r.repeatsItself() {
-		r.Digest = strconv.FormatUint(xxhash.Sum64(bytes.TrimSpace(payload)), 16)
+		r.Digest = strconv.FormatUint(xxhash.Sum64(bytes.TrimSpace(r.raw)), 16)
 	}
-	return r.Hook, wire.CheckHook(r.Hook)
+	return wire.CheckHook(r.Hook)
 }
