@@ -32,10 +32,6 @@ func (s *Scope) Locate(ctx context.Context, name string) (events.Write, error) {
 	return events.Write{Path: strings.TrimPrefix(name[len(w.Top):], "/"), Worktree: w.Top, Repository: repository.ID, Branch: w.Branch}, err
 }
 
-// AsStored gives an absolute path with forward slashes the upper and lower case that it has on this
-// machine's disk, as far as it exists. Hooks name files so, whatever an agent has typed.
-func AsStored(name string) string { return worktree.AsStored(name) }
-
 // repositoryResolver is a [Backend] that is a running node.
 type repositoryResolver interface {
 	Repository(context.Context, api.Repository) (api.Repository, error)

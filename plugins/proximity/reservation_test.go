@@ -121,9 +121,10 @@ func TestOfThoseWhoReserveAtOnceOneWins(t *testing.T) {
 func TestAPatternHasOneSpellingOrIsRefused(t *testing.T) {
 	s := newShop(t)
 	s.root("r", "shop", "child")
-	s.sh("shop", "mkdir 'src/[id]'")
+	s.sh("shop", "mkdir 'src/[id]'; ln -s src link")
 	for typed, want := range map[string]string{
 		"./src//cart.go": "src/cart.go is", s.path("shop/pay.go"): "pay.go is", `docs\`: "docs/** is", ".": "** is", "src/[id]/*.ts": "src/[id]/*.ts is",
+		"link/cart.go": "src/cart.go is", "link": "src/** is", // as hooks name them
 		" ": "is blank", "../x": "outside", "/etc/passwd": "outside", "a/../../x": "outside", "a**b": "within a name", "a\nb": "cannot be shown",
 		"[a-z].go": "only *, ? and **", "*.{js,ts}": "only *, ? and **", "!x": "only *, ? and **", strings.Repeat("*a", 200): "256 bytes",
 	} {

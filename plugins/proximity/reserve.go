@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -18,7 +15,7 @@ import (
 )
 
 const (
-	maxPatternBytes, maxReasonChars = 256, 300
+	maxReasonChars = 300
 	// These count the patterns of one holder, and of one repository. Each edit is held against them all.
 	maxOwnPatterns, maxPatterns = 50, 500
 
@@ -89,7 +86,7 @@ func reserve(ctx context.Context, r *plugin.Request, in reserveInput) (Reservati
 	if err != nil {
 		return Reservations{}, err
 	}
-	wanted, err := draft(holder, in, events.TimeOf(r.StartedAt))
+	wanted, err := draft(holder, in, events.TimeOf(r.StartedAt), resolverOf(ctx, r))
 	if err != nil {
 		return Reservations{}, err
 	}
@@ -141,7 +138,7 @@ func (v *view) checkRoom(q request) error {
 	return nil
 }
 
-func draft(holder api.Node, in reserveInput, now events.Time) (wanted []reservation, err error) {
+func draft(holder api.Node, in reserveInput, now events.Time, resolve resolver) (wanted []reservation, err error) {
 	term, err := plugin.ParseDuration(cmp.Or(in.ExpiresIn, defaultTerm))
 	switch {
 	case err != nil:
@@ -160,7 +157,7 @@ func draft(holder api.Node, in reserveInput, now events.Time) (wanted []reservat
 		return nil, api.Errorf(api.LimitExceeded, "the reason is longer than %d characters", maxReasonChars)
 	}
 	for _, typed := range in.Patterns {
-		pattern, err := readPattern(typed, holder.Workspace)
+		pattern, err := readPattern(typed, holder.Workspace, resolve)
 		if err != nil {
 			return nil, err
 		}
@@ -172,60 +169,6 @@ func draft(holder api.Node, in reserveInput, now events.Time) (wanted []reservat
 	return wanted, nil
 }
 
-// readPattern gives a pattern one spelling, in which a folder ends in /**.
-func readPattern(typed, top string) (string, error) {
-	refuse := func(why string) (string, error) {
-		return "", api.Errorf(api.InvalidInput, "the pattern %.80q %s", typed, why)
-	}
-	slashed := strings.ReplaceAll(strings.TrimSpace(typed), `\`, "/")
-	pattern := fromTop(path.Clean(slashed), top)
-	names := strings.Split(pattern, "/")
-	switch {
-	case slashed == "":
-		return refuse("is blank")
-	case len(pattern) > maxPatternBytes:
-		return "", api.Errorf(api.LimitExceeded, "a pattern may have %d bytes", maxPatternBytes)
-	case api.OneLine(pattern) != pattern || !utf8.ValidString(pattern):
-		return refuse("has a character that cannot be shown")
-	case names[0] == "" || names[0] == ".." || names[0] == "~" || strings.HasSuffix(names[0], ":"):
-		return refuse("lies outside the holder's worktree, " + clip(top))
-	case slices.ContainsFunc(names, func(name string) bool { return name != "**" && strings.Contains(name, "**") }):
-		return refuse("has ** within a name; it stands for whole folders, as in src/**/*.go")
-	case !specialsAreLiteral(top, pattern):
-		return refuse("has [, {, or a leading !, but names nothing that exists; only *, ? and ** are wildcards")
-	}
-	if info, err := os.Stat(top + "/" + pattern); strings.HasSuffix(slashed, "/") || err == nil && info.IsDir() {
-		pattern = path.Join(pattern, "**")
-	}
-	return pattern, nil
-}
-
-// fromTop spells a pattern as hooks do a file: from the top, and in the case that it has on disk.
-func fromTop(pattern, top string) string {
-	if len(pattern) > api.MaxPathBytes { // it will be refused
-		return pattern
-	}
-	whole := pattern
-	if !filepath.IsAbs(pattern) && !path.IsAbs(pattern) {
-		whole = top + "/" + pattern
-	}
-	if rest, isInside := strings.CutPrefix(plugin.AsStored(whole)+"/", top+"/"); isInside {
-		return path.Clean(rest)
-	}
-	return pattern
-}
-
-// specialsAreLiteral tells a name such as [id].tsx from the wildcards that other tools have.
-func specialsAreLiteral(top, pattern string) bool {
-	last := strings.LastIndexAny(pattern, "[{")
-	if last < 0 && !strings.HasPrefix(pattern, "!") {
-		return true
-	}
-	name, _, _ := strings.Cut(pattern[max(last, 0):], "/")
-	_, err := os.Lstat(top + "/" + pattern[:max(last, 0)] + name)
-	return err == nil
-}
-
 type releaseInput struct {
 	Patterns []string `json:"patterns,omitempty" jsonschema:"as you reserved them; without any, all of yours"`
 }
@@ -235,6 +178,13 @@ func release(ctx context.Context, r *plugin.Request, in releaseInput) (left Rese
 	if err != nil {
 		return left, err
 	}
+	if len(in.Patterns) > maxOwnPatterns {
+		return left, api.Errorf(api.LimitExceeded, "an agent holds at most %d patterns; name none to release them all", maxOwnPatterns)
+	}
+	spelled := map[string]string{}
+	for _, typed := range in.Patterns {
+		spelled[typed], _ = readPattern(typed, holder.Workspace, resolverOf(ctx, r))
+	}
 	err = change(ctx, r, func(u *update) {
 		own := slices.DeleteFunc(rows(u.reservations, ""), func(r reservation) bool { return r.Holder != holder.Conversation })
 		ending := own
@@ -243,8 +193,7 @@ func release(ctx context.Context, r *plugin.Request, in releaseInput) (left Rese
 		}
 		for _, typed := range in.Patterns {
 			i := slices.IndexFunc(own, func(r reservation) bool {
-				pattern, _ := readPattern(typed, r.Worktree)
-				return r.Pattern == typed || r.Pattern == pattern || r.Pattern == pattern+"/**"
+				return r.Pattern == typed || r.Pattern == spelled[typed] || r.Pattern == spelled[typed]+"/**"
 			})
 			if i < 0 {
 				u.fail(api.Errorf(api.NotFound, "%s has not reserved %.80q", called(holder.Conversation, holder.Name), typed))
