@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/internal/base/words"
 	"github.com/lineage-node/lineage-node/internal/nodetest"
 	"github.com/lineage-node/lineage-node/plugins/proximity"
 )
@@ -74,7 +75,7 @@ func (s session) call(agent, tool, key, value, script string) (shown string) {
 // edit changes one line of a file, or makes the file.
 func (s session) edit(agent, file string, line int) string {
 	s.shop.t.Helper()
-	name, text := api.ShellWord(s.shop.path(file)), "by-"+s.Root+agent
+	name, text := words.ForShell(s.shop.path(file)), "by-"+s.Root+agent
 	return s.call(agent, "Edit", "file_path", s.shop.path(file), fmt.Sprintf("test -e %[1]s || echo > %[1]s; line %d %s %[1]s", name, line, text))
 }
 

@@ -64,19 +64,19 @@ func (t *Tree) followHook(a *Agent, h hook) {
 	case events.ToolAfter, events.ToolFailure, events.ToolBatch, events.Answered:
 		t.endCall(a, h)
 	case events.TurnStart, events.AgentStart:
-		if t.inOrder(a, h, h.before(a.ActivityToldAt)) {
+		if t.inOrder(a, h, h.before(a.activityToldAt)) {
 			// The last turn may have ended without a hook, so the age begins anew.
 			t.take(activityTurn)
 			a.Activity, a.ActivitySince, a.LastTurn = Working, h.ObservedAt, ""
 		}
 	case events.ToolBefore, events.Permission, events.Question:
-		if t.inOrder(a, h, h.before(a.ActivityToldAt)) {
+		if t.inOrder(a, h, h.before(a.activityToldAt)) {
 			t.take(activityCall)
 			a.become(Working, h.ObservedAt)
 			a.LastTurn = ""
 		}
 	case events.TurnEnd, events.AgentStop:
-		if t.inOrder(a, h, h.before(a.ActivityToldAt)) {
+		if t.inOrder(a, h, h.before(a.activityToldAt)) {
 			t.endTurn(a, h)
 		}
 	case events.SessionStart:
@@ -90,7 +90,7 @@ func (t *Tree) followHook(a *Agent, h hook) {
 			a.become(Compacting, h.ObservedAt)
 		}
 	case events.CompactionEnd:
-		if t.inOrder(a, h, h.before(a.ActivityToldAt)) {
+		if t.inOrder(a, h, h.before(a.activityToldAt)) {
 			t.endCompaction(a, h)
 		}
 	case "":
@@ -110,13 +110,13 @@ func (t *Tree) inOrder(a *Agent, h hook, late bool) bool {
 		t.take(activityOutOfOrder)
 		return false
 	}
-	a.ActivityToldAt = h.ObservedAt
+	a.activityToldAt = h.ObservedAt
 	return true
 }
 
 func (t *Tree) endCall(a *Agent, h hook) {
-	if !h.before(a.CallEndedAt) {
-		a.CallEndedAt = h.ObservedAt
+	if !h.before(a.callEndedAt) {
+		a.callEndedAt = h.ObservedAt
 	}
 	switch {
 	case a.LastTurn != "":

@@ -14,9 +14,9 @@ import (
 type Expected struct {
 	events.Spawn
 	Root, Label string
-	// Since is the position of the call.
-	Since    uint64
-	CalledAt events.Time
+	// since is the position of the call.
+	since    uint64
+	calledAt events.Time
 }
 
 // Facts implements [reducer.Row].
@@ -25,15 +25,15 @@ func (e *Expected) Facts(f *reducer.Facts) {
 	f.String("callId", &e.CallID)
 	f.String("root", &e.Root)
 	f.String("label", &e.Label)
-	f.Position("since", &e.Since)
-	f.Time("calledAt", &e.CalledAt)
+	f.Position("since", &e.since)
+	f.Time("calledAt", &e.calledAt)
 }
 
 // Expected lists the announced children that may still come, by parent.
 func (t *Tree) Expected(now events.Time) (list []Expected) {
 	for _, e := range t.expected.Prefixed("") {
 		parent, _ := t.agents.Get(e.Parent)
-		if parent.Placed && now-e.CalledAt < spawnLifetime {
+		if parent.Placed && now-e.calledAt < spawnLifetime {
 			e.Root = parent.Root
 			list = append(list, e)
 		}
@@ -55,7 +55,7 @@ func (t *Tree) expect(h hook) {
 	t.take(addressOpens)
 	t.expected.Put(key, Expected{
 		Spawn: events.Spawn{Parent: parent.Conversation, CallID: h.Call.ID},
-		Root:  parent.Root, Label: h.Child.Label, Since: h.position, CalledAt: h.ObservedAt,
+		Root:  parent.Root, Label: h.Child.Label, since: h.position, calledAt: h.ObservedAt,
 	})
 }
 
@@ -72,7 +72,7 @@ func (t *Tree) tieToCall(a *Agent, callID string) {
 func (t *Tree) tieToTask(a *Agent, task string) {
 	var named []Expected
 	for _, e := range t.expected.Prefixed(pair(a.Parent, "")) {
-		if e.Label == task && e.Since < a.Since {
+		if e.Label == task && e.since < a.Since {
 			named = append(named, e)
 		}
 	}

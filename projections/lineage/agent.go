@@ -77,18 +77,18 @@ type Presence struct {
 	ActivitySince events.Time
 	// LastTurn says how the last turn ended. It is absent during a turn, and before the first.
 	LastTurn TurnResult
-	// ActivityToldAt and CallEndedAt are the times against which a hook is out of order. The end
+	// activityToldAt and callEndedAt are the times against which a hook is out of order. The end
 	// of a call is kept apart, since it may come after the end of its turn.
-	ActivityToldAt, CallEndedAt events.Time
-	// Headless is what its own hooks said. [Tree.Headless] also asks its root.
-	Headless bool
+	activityToldAt, callEndedAt events.Time
+	// headless is what its own hooks said. [Tree.Headless] also asks its root.
+	headless bool
 
-	// Process is the key of its host's process, for as long as that is known to run.
-	Process string
-	// Displaced marks a root whose process has gone on to another conversation.
-	Displaced bool
-	// StoppedByExit means that StoppedAt is only when the exit was noticed.
-	StoppedByExit bool
+	// process is the key of its host's process, for as long as that is known to run.
+	process string
+	// displaced marks a root whose process has gone on to another conversation.
+	displaced bool
+	// stoppedByExit means that StoppedAt is only when the exit was noticed.
+	stoppedByExit bool
 }
 
 // Facts implements [reducer.Row].
@@ -127,12 +127,12 @@ func (a *Agent) Facts(f *reducer.Facts) {
 	f.String("activity", (*string)(&a.Activity))
 	f.Time("activityBeganAt", &a.ActivitySince)
 	f.String("lastTurn", (*string)(&a.LastTurn))
-	f.Time("activityToldAt", &a.ActivityToldAt)
-	f.Time("callEndedAt", &a.CallEndedAt)
-	f.Bool("headless", &a.Headless)
-	f.String("process", &a.Process)
-	f.Bool("displaced", &a.Displaced)
-	f.Bool("stoppedByExit", &a.StoppedByExit)
+	f.Time("activityToldAt", &a.activityToldAt)
+	f.Time("callEndedAt", &a.callEndedAt)
+	f.Bool("headless", &a.headless)
+	f.String("process", &a.process)
+	f.Bool("displaced", &a.displaced)
+	f.Bool("stoppedByExit", &a.stoppedByExit)
 }
 
 // IsRoot reports whether the agent heads a tree.
@@ -182,7 +182,7 @@ func mentioned(conversation string, h hook) Agent {
 		Conversation: conversation, Root: h.Root, Host: h.Host, Machine: h.Machine, Session: h.Session,
 		Workspace: h.Workspace, Repository: h.Repository, Branch: h.Branch, Scope: h.Scope,
 		Since: h.position, StartedAt: h.ObservedAt, LastSeenAt: h.ObservedAt,
-		StoppedAt: h.exitedAt, Presence: Presence{StoppedByExit: h.exitedAt != 0},
+		StoppedAt: h.exitedAt, Presence: Presence{stoppedByExit: h.exitedAt != 0},
 	}
 }
 

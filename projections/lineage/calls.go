@@ -15,8 +15,8 @@ const maxOpenCalls = 128
 type Call struct {
 	Conversation, ID, Tool, InputDigest, Generation string
 	OpenedAt                                        events.Time
-	// Late is set if later hooks were journaled before its start, so that it may have ended already.
-	Late bool
+	// late is set if later hooks were journaled before its start, so that it may have ended already.
+	late bool
 }
 
 // Facts implements [reducer.Row].
@@ -27,7 +27,7 @@ func (c *Call) Facts(f *reducer.Facts) {
 	f.String("inputDigest", &c.InputDigest)
 	f.String("generation", &c.Generation)
 	f.Time("openedAt", &c.OpenedAt)
-	f.Bool("late", &c.Late)
+	f.Bool("late", &c.late)
 }
 
 // OpenMCPCalls yields the open calls to MCP tools, oldest first.
@@ -66,7 +66,7 @@ func (t *Tree) trackCalls(h hook) {
 		t.take(callOpens)
 		t.calls.Put(pair(h.Conversation, h.Call.ID), Call{
 			Conversation: h.Conversation, ID: h.Call.ID, Tool: h.Call.Tool, InputDigest: h.Call.InputDigest,
-			Generation: h.Generation, OpenedAt: h.ObservedAt, Late: h.overtaken,
+			Generation: h.Generation, OpenedAt: h.ObservedAt, late: h.overtaken,
 		})
 	case h.Kind == events.ToolAfter || h.Kind == events.ToolFailure:
 		t.take(callCloses)

@@ -62,7 +62,7 @@ func (t *Tree) openDialog(a *Agent, h hook) bool {
 		return false
 	}
 	call, how := t.callAskedAbout(h)
-	stillWaits := call.OpenedAt != 0 && !call.Late && call.Generation == a.Generation && how != dialogByTool
+	stillWaits := call.OpenedAt != 0 && !call.late && call.Generation == a.Generation && how != dialogByTool
 	switch {
 	case h.overtaken && !stillWaits:
 		t.take(dialogTooLate)

@@ -67,7 +67,7 @@ func (t *Tree) lastingHindrance(a Agent, consent events.Consent) Hindrance {
 		return BellNotHung
 	case consent != events.ConsentToRing:
 		return HasNoBell
-	case a.Displaced:
+	case a.displaced:
 		return IsDisplaced
 	}
 	return ""

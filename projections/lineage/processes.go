@@ -44,7 +44,7 @@ func (t *Tree) Processes(machine string) iter.Seq[events.Process] {
 func (t *Tree) ProcessMachines() iter.Seq[string] { return t.runningOn.Groups() }
 
 // keptLive reports whether a is the root that a running process holds now.
-func (a *Agent) keptLive() bool { return a.Process != "" && a.IsRoot() && !a.Displaced && !a.stopped() }
+func (a *Agent) keptLive() bool { return a.process != "" && a.IsRoot() && !a.displaced && !a.stopped() }
 
 // traceProcess fills in what the tree knows of the process that sent h.
 func (t *Tree) traceProcess(h *hook, speaker *Agent) {
@@ -52,7 +52,7 @@ func (t *Tree) traceProcess(h *hook, speaker *Agent) {
 		return
 	}
 	h.process = processKey(h.Machine, h.Process)
-	if h.process == speaker.Process {
+	if h.process == speaker.process {
 		return
 	}
 	p, known := t.processes.Get(h.process)
@@ -60,7 +60,7 @@ func (t *Tree) traceProcess(h *hook, speaker *Agent) {
 	case p.ExitedAt != 0:
 		t.take(processDeadHook)
 		h.exitedAt, h.leftBehind = p.ExitedAt, true
-	case known && speaker.Process != "" && (h.isStop() || h.trails()):
+	case known && speaker.process != "" && (h.isStop() || h.trails()):
 		t.take(processLeftHook)
 		h.leftBehind = true
 	}
@@ -71,30 +71,30 @@ func (t *Tree) noteHost(a *Agent, h hook) {
 	if a.stopped() || a.Spoke && h.before(a.LastSeenAt) {
 		return
 	}
-	a.Headless = h.Headless || a.Headless && h.Kind != events.SessionStart
+	a.headless = h.Headless || a.headless && h.Kind != events.SessionStart
 	switch {
 	case h.process == "":
-		if a.Process != "" && (h.Kind == events.SessionStart || h.Machine != a.Machine) {
+		if a.process != "" && (h.Kind == events.SessionStart || h.Machine != a.Machine) {
 			t.take(processDropped)
-			a.Process, a.Displaced = "", false
+			a.process, a.displaced = "", false
 		}
 	case h.Kind == events.SessionEnd:
 		// It must not displace the conversation that follows it.
-	case h.process != a.Process:
+	case h.process != a.process:
 		t.enterProcess(a, h)
-	case a.Displaced && !h.isStop() && !h.trails():
+	case a.displaced && !h.isStop() && !h.trails():
 		t.occupy(a, h)
 	}
 }
 
 func (t *Tree) enterProcess(a *Agent, h hook) {
-	if a.Process == "" {
+	if a.process == "" {
 		t.take(processNoted)
 	} else {
 		t.take(processMoved)
 	}
 	t.processes.Put(h.process, process{Machine: h.Machine, Process: *h.Process})
-	a.Process = h.process
+	a.process = h.process
 	if a.IsRoot() || h.RootOnly || h.Conversation == h.Root { // a new one has yet to be placed
 		t.occupy(a, h)
 	}
@@ -104,13 +104,13 @@ func (t *Tree) enterProcess(a *Agent, h hook) {
 // its host can say that it has ended, but it goes stale if it stays silent.
 func (t *Tree) occupy(a *Agent, h hook) {
 	other, occupied := t.occupants.First(h.process)
-	a.Displaced = occupied && h.before(other.LastSeenAt)
+	a.displaced = occupied && h.before(other.LastSeenAt)
 	switch {
-	case a.Displaced:
+	case a.displaced:
 		t.take(processOvertaken)
 	case occupied:
 		t.take(processDisplaces)
-		other.Displaced = true
+		other.displaced = true
 		t.put(other)
 	}
 }
@@ -132,7 +132,7 @@ func (t *Tree) exit(e *events.Exited, at events.Time) reducer.Outcome {
 		t.stopAgentsOf(key, at)
 	}
 	for _, a := range slices.Collect(t.byProcess.Rows(key)) {
-		a.Process, a.Displaced = "", false
+		a.process, a.displaced = "", false
 		t.put(a)
 	}
 	return reducer.Outcome{}
@@ -155,11 +155,11 @@ func (t *Tree) stopAgentsOf(key string, at events.Time) {
 		a, _ := t.agents.Get(conversation)
 		switch {
 		case a.stopped():
-		case a.Process != key && a.Process != "":
+		case a.process != key && a.process != "":
 			t.take(processSpares)
 		default:
 			t.take(processExits)
-			a.StoppedByExit = true
+			a.stoppedByExit = true
 			t.stopAt(a, at)
 		}
 	}

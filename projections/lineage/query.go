@@ -140,21 +140,21 @@ func inOrderOfStart(a, b Listed) int {
 	return cmp.Or(cmp.Compare(a.StartedAt, b.StartedAt), strings.Compare(a.Conversation, b.Conversation))
 }
 
-// NeedsUserFor is how long an agent counts as needing the user if no process shows it to be there.
-const NeedsUserFor = 24 * events.Hour
+// needsUserFor is how long an agent counts as needing the user if no process shows it to be there.
+const needsUserFor = 24 * events.Hour
 
 // NeedsUser reports whether a waits for a person at the time now. It may be [Stale] meanwhile.
 func (t *Tree) NeedsUser(a Agent, now events.Time) bool {
 	if !a.Activity.NeedsUser() || a.stopped() || t.Headless(a) {
 		return false
 	}
-	return a.Process != "" && !a.Displaced || now-a.ActivitySince < NeedsUserFor
+	return a.process != "" && !a.displaced || now-a.ActivitySince < needsUserFor
 }
 
 // Headless reports whether a belongs to a run that has nobody to ask.
 func (t *Tree) Headless(a Agent) bool {
 	root, _ := t.agents.Get(a.Root)
-	return a.Headless || root.Headless
+	return a.headless || root.headless
 }
 
 // ListNeedingUser returns the agents that need the user and their ancestors, by start, then id.

@@ -36,7 +36,7 @@ func (t *Tree) revives(h hook, a *Agent) bool {
 	switch {
 	case h.leftBehind:
 		return false
-	case a.StoppedByExit:
+	case a.stoppedByExit:
 		// It may have been resumed before the exit was noticed.
 		return !h.before(a.LastSeenAt)
 	case t.rules.onlyWorkRevives && h.trails():

@@ -150,8 +150,8 @@ func open(store *reducer.Store) *Tree {
 	t.openRoots = byStart(func(a *Agent) (string, bool) { return a.Project(), a.IsRoot() && !a.stopped() })
 	t.openByTree = byStart(func(a *Agent) (string, bool) { return a.Root, a.Placed && !a.stopped() })
 	t.needing = byStart(func(a *Agent) (string, bool) { return everyone, a.Activity.NeedsUser() && !a.stopped() })
-	t.byProcess = byStart(func(a *Agent) (string, bool) { return a.Process, a.Process != "" })
-	t.occupants = byStart(func(a *Agent) (string, bool) { return a.Process, a.keptLive() })
+	t.byProcess = byStart(func(a *Agent) (string, bool) { return a.process, a.process != "" })
+	t.occupants = byStart(func(a *Agent) (string, bool) { return a.process, a.keptLive() })
 	t.byName = t.agents.Index(func(a *Agent) (string, int64, bool) {
 		return foldCase(a.UniqueName), a.nameScope(), a.UniqueName != "" && !a.stopped()
 	})
@@ -169,7 +169,7 @@ func open(store *reducer.Store) *Tree {
 	})
 	t.spawnsOf = t.spawns.Index(func(s *spawn) (string, int64, bool) { return s.Root, int64(s.OpenedAt), true })
 	t.spawnByID = t.spawns.Index(func(s *spawn) (string, int64, bool) { return s.CallID, 0, true })
-	t.expectedIn = t.expected.Index(func(e *Expected) (string, int64, bool) { return e.Root, int64(e.CalledAt), true })
+	t.expectedIn = t.expected.Index(func(e *Expected) (string, int64, bool) { return e.Root, int64(e.calledAt), true })
 	return t
 }
 
@@ -241,7 +241,7 @@ func (t *Tree) hear(h hook) (outcome reducer.Outcome) {
 	}
 	if t.rules.followsHosts {
 		t.traceProcess(&h, &before)
-		h.overtaken = h.before(before.ActivityToldAt) || h.before(before.CallEndedAt)
+		h.overtaken = h.before(before.activityToldAt) || h.before(before.callEndedAt)
 	}
 	t.noteSpeaker(h, before, known)
 	if h.Root != "" {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/internal/app/demo"
 	"github.com/lineage-node/lineage-node/internal/base/words"
 	"github.com/lineage-node/lineage-node/internal/render/drawing"
@@ -54,7 +53,7 @@ func (a *app) showDemo(ctx context.Context, stage *demo.Stage) error {
 	a.print(demoAddress{dashboardAddress{link.String()}, string(stage.Home)}, func() {
 		a.printf("Two recordings and some scripted agents are playing on a throwaway node; Ctrl-C ends it.\n")
 		a.printf("Answer the question under \"Needs you\", or wake the agent \"review\".\n\n  %s\n\n", link)
-		a.printf("To point a command at this node, in another terminal:\n\n  LINEAGE_HOME=%s lineage-node tree\n\n", api.ShellWord(string(stage.Home)))
+		a.printf("To point a command at this node, in another terminal:\n\n  LINEAGE_HOME=%s lineage-node tree\n\n", words.ForShell(string(stage.Home)))
 	})
 	if !a.json {
 		a.browse(ctx, link)

@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/internal/base/words"
 )
 
 // shellHome is how a POSIX shell names the user's home, and how our plugins do.
@@ -34,7 +34,7 @@ func (s shell) quote(program string) string {
 		return shellHome + "/" + s.quote(below) // within quotes it would not be expanded
 	}
 	program = filepath.ToSlash(program) // which Git Bash, cmd and PowerShell all take
-	word := api.ShellWord(program)
+	word := words.ForShell(program)
 	if s == posix || word == program {
 		return word
 	}

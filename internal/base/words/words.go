@@ -1,4 +1,4 @@
-// Package words puts counts and spans of time into English, and reads such spans.
+// Package words puts counts and spans of time into English, reads such spans, and quotes for a shell.
 package words
 
 import (

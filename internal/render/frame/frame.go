@@ -160,8 +160,8 @@ func (s Shell) replyCommand(shown []notices.Notice) string {
 	if i < 0 || s.Program == "" || s.Conversation == "" {
 		return ""
 	}
-	command := api.ShellWord(s.Program) + " notice publish --as " + api.ShellWord(s.Conversation) +
-		" --reply-to " + api.ShellWord(ShortID(shown[i].ID)) + " 'TEXT'"
+	command := words.ForShell(s.Program) + " notice publish --as " + words.ForShell(s.Conversation) +
+		" --reply-to " + words.ForShell(ShortID(shown[i].ID)) + " 'TEXT'"
 	if Line(command) != command {
 		return "" // escaped, it would not run
 	}
