@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -115,6 +116,11 @@ func (e *checkup) sendHook(ctx context.Context, dir home.Home) error {
 func (e *checkup) checkRoundTrip(ctx context.Context) {
 	const check = "round trip"
 	if e.status == nil || !e.status.Ready || e.programs.Hook == "" {
+		return
+	}
+	// The client that a hook starts runs outside the agent's project, which must not supply the authority.
+	if authority := os.Getenv("LINEAGE_TLS_CA"); os.Getenv("LINEAGE_URL") != "" && authority != "" && !filepath.IsAbs(authority) {
+		e.report(check, Failed, "set LINEAGE_TLS_CA to an absolute path", "hooks cannot find the certificate %s, since they run in other folders", authority)
 		return
 	}
 	folded := e.status.Hooks.Folded

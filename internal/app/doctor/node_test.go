@@ -19,3 +19,14 @@ func TestOnlyRecentPluginFailuresWarn(t *testing.T) {
 		t.Errorf("found %+v", e.findings)
 	}
 }
+
+func TestARelativeAuthorityIsNamedAsTheCause(t *testing.T) {
+	t.Setenv("LINEAGE_URL", "tls://127.0.0.1:1")
+	t.Setenv("LINEAGE_TLS_CA", "ca.pem")
+	e := checkup{status: &api.Status{Ready: true}}
+	e.programs.Hook = "lineage-hook"
+	e.checkRoundTrip(t.Context())
+	if len(e.findings) != 1 || e.findings[0].State != Failed || !strings.Contains(e.findings[0].Fix, "LINEAGE_TLS_CA") {
+		t.Errorf("found %+v", e.findings)
+	}
+}
