@@ -80,7 +80,8 @@ func (a *app) printStory(story demo.Story) {
 	a.printf("\n3. The recording goes on. On its next hook, each agent is shown only what is addressed to it:\n\n")
 	a.table(func(row func(...string)) {
 		for _, h := range story.Heard {
-			row("   "+h.Agent, h.Host+" "+h.Event, h.Shown)
+			id, name, _ := strings.Cut(h.Agent, "  ")
+			row("   "+id, name, h.Host+" "+h.Event, h.Shown)
 		}
 	})
 	a.printf("\n4. This is what the first of them read:\n\n")

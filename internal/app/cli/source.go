@@ -43,7 +43,7 @@ func (a *app) openJournal(ctx context.Context, args []string, withHead bool) (fr
 }
 
 func (a *app) warnOfBase(position uint64) {
-	a.warnf("Beginning at position %d: older segments have been deleted from the archive, or moved away.", position+1)
+	a.warnf("Beginning at position %d: older records have been deleted from the archive, moved away, or lost to damage.", position+1)
 }
 
 // openStored also gives the store, if no node is running.
