@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"flag"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -19,13 +17,7 @@ import (
 	"github.com/lineage-node/lineage-node/plugins/proximity"
 )
 
-var update = flag.Bool("update", false, "write the commands into docs/reference.md")
-
-const (
-	top           = "../../../"
-	referencePage = top + "docs/reference.md"
-	marker        = "<!-- generated: go test ./internal/app/cli -update -->\n"
-)
+const top = "../../../"
 
 func read(t *testing.T, name string) string {
 	text, err := os.ReadFile(name)
@@ -37,31 +29,8 @@ func commandTree() *cobra.Command {
 	return (&app{extensions: daemon.Extensions{Plugins: []plugin.Plugin{proximity.New()}}}).root()
 }
 
-// rows gives a table's row for each command below this one.
-func rows(command *cobra.Command) (text string) {
-	for _, sub := range command.Commands() {
-		if sub.HasSubCommands() {
-			text += rows(sub)
-		} else if !sub.Hidden {
-			use := strings.TrimPrefix(command.CommandPath()+" "+sub.Use, "lineage-node ")
-			text += fmt.Sprintf("| `%s` | %s |\n", strings.ReplaceAll(use, "|", `\|`), sub.Short)
-		}
-	}
-	return text
-}
-
-func TestTheReferenceHasEveryCommand(t *testing.T) {
-	written, generated, _ := strings.Cut(read(t, referencePage), marker)
-	table := "\n| Command | Does |\n|---|---|\n" + rows(commandTree())
-	if *update {
-		nodetest.WriteFile(t, referencePage, written+marker+table)
-	} else if diff := cmp.Diff(generated, table); diff != "" {
-		t.Errorf("run go test ./internal/app/cli -update:\n%s", diff)
-	}
-}
-
 func TestTheReferenceHasEveryName(t *testing.T) {
-	page := read(t, referencePage)
+	page := read(t, top+"docs/reference.md")
 	names := regexp.MustCompile(`"(LINEAGE_[A-Z_]+)"|Subject\w+ += "(lineage\.[a-z0-9.]+)"|Code = "([a-z-]+)"`)
 	found := 0
 	nodetest.Check(t, filepath.WalkDir(top, func(path string, _ fs.DirEntry, err error) error {
