@@ -43,7 +43,7 @@ func Open(ctx context.Context, j *journal.Journal, last uint64) (*Index, error) 
 
 func splitIntoRuns(snapshots []Snapshot) (runs [][]Snapshot) {
 	for i, s := range snapshots {
-		if i == 0 || s.after() != snapshots[i-1].Position {
+		if i == 0 || !s.follows(snapshots[i-1]) {
 			runs = append(runs, nil)
 		}
 		runs[len(runs)-1] = append(runs[len(runs)-1], s)

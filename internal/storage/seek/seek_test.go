@@ -38,14 +38,16 @@ type written struct {
 
 // write makes a journal of some 22,000 records, in which agents come and are swept away, and whose
 // clock once steps back and once runs far ahead.
-func write(t *testing.T, packRecords int) *written {
+func write(t *testing.T, packRecords int) *written { return writeAgents(t, packRecords, "root-") }
+
+func writeAgents(t *testing.T, packRecords int, prefix string) *written {
 	s, err := store.Create(t.Context(), home.Home(t.TempDir()))
 	nodetest.Check(t, err)
 	t.Cleanup(s.Close)
 	w := &written{Store: s, t: t, cursor: replay.Cursor{Fold: projections.New(migrations.Rules())}, states: map[uint64]replay.Cursor{}}
 	pack := []events.Record{{At: began, Body: &events.Genesis{Journal: "j", Format: events.Format, Versions: migrations.Rules().Latest()}}}
 	for i := range 22_000 {
-		at, root := began+events.Time(i), fmt.Sprint("root-", i/1500)
+		at, root := began+events.Time(i), fmt.Sprint(prefix, i/1500)
 		switch {
 		case i == 3000:
 			at += 400 * 24 * events.Hour
@@ -54,7 +56,7 @@ func write(t *testing.T, packRecords int) *written {
 		}
 		var body events.Body = &events.Hook{ID: fmt.Sprint(i), Host: "claude", Event: "PreToolUse", Conversation: root, Root: root, ObservedAt: at}
 		if i%5000 == 4999 {
-			body = &events.Swept{CutoffAt: at, Conversations: []string{fmt.Sprint("root-", i/1500-3)}}
+			body = &events.Swept{CutoffAt: at, Conversations: []string{fmt.Sprint(prefix, i/1500-3)}}
 		}
 		if pack = append(pack, events.Record{At: at, Body: body}); len(pack) == packRecords {
 			w.append(pack)
@@ -176,6 +178,24 @@ func TestSeekingFindsWhatAScanFinds(t *testing.T) {
 		nodetest.Check(t, repacked.catchUp(migrations.Rules()))
 		if starts := repacked.starts(); len(starts) < 4 || len(starts) != len(repacked.files()) {
 			t.Errorf("readers begin at %v, and the files are %v", starts, repacked.files())
+		}
+	})
+
+	// As when a backup has been restored and has gone its own way, and files of both are put together.
+	t.Run("a snapshot of another history at the same position is not used", func(t *testing.T) {
+		other := writeAgents(t, 200, "other-")
+		nodetest.Check(t, other.catchUp(migrations.Rules()))
+		for i, name := range other.files() {
+			foreign, err := os.ReadFile(name)
+			nodetest.Check(t, err)
+			nodetest.Check(t, os.WriteFile(w.files()[i], foreign, 0o600))
+			if left := w.starts(); slices.Contains(left, all[i]) || filepath.Base(name) != filepath.Base(w.files()[i]) {
+				t.Errorf("with %s in place of its own, readers begin at %v", name, left)
+			}
+			nodetest.Check(t, w.catchUp(migrations.Rules()))
+			if again := w.starts(); !slices.Equal(again, all) {
+				t.Errorf("afterwards there are snapshots at %v and not %v", again, all)
+			}
 		}
 	})
 

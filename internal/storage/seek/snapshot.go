@@ -36,6 +36,8 @@ type Snapshot struct {
 	// NextSum is the SHA-256 of the message after it. That ties it to one journal, packed in one way:
 	// a repair or an import numbers the messages anew.
 	NextSum string `json:"nextSum"`
+	// FirstSum is that of the first message in its spans, which is the NextSum of the snapshot before.
+	FirstSum string `json:"firstSum"`
 	// Spans cover the records since the snapshot before, and Latest is the greatest time of any.
 	Spans  []span      `json:"spans"`
 	Latest events.Time `json:"latest"`
@@ -58,6 +60,11 @@ type span struct {
 
 // after is the position of the snapshot before, or of the state that the first was folded from.
 func (s Snapshot) after() uint64 { return s.Spans[0].After }
+
+// follows reports whether s was folded from another. Two journals may have snapshots at one position.
+func (s Snapshot) follows(other Snapshot) bool {
+	return s.after() == other.Position && s.FirstSum == other.NextSum
+}
 
 // Path names its file.
 func (s Snapshot) Path(dir home.Home) string {

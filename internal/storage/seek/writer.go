@@ -33,7 +33,7 @@ const (
 type Writer struct {
 	Journal *journal.Journal
 	Rules   projections.Rules
-	// Pace is called after each message and before each write. An error from it ends the work.
+	// Pace is called before any work, after each message and before each write. An error from it ends the work.
 	Pace func() error
 	// nextAt is the position before which there is nothing to do.
 	nextAt uint64
@@ -45,6 +45,9 @@ var errCaughtUp = errors.New("caught up")
 func (w *Writer) CatchUp(ctx context.Context, end journal.Boundary) error {
 	if end.Position <= max(w.nextAt, minInterval) {
 		return nil
+	}
+	if err := w.Pace(); err != nil {
+		return err
 	}
 	x, err := Open(ctx, w.Journal, end.Sequence)
 	if err != nil {
@@ -131,6 +134,9 @@ func (p *pass) take(m journal.Message) error {
 		p.gathering = Snapshot{}
 	}
 	spans := p.gathering.Spans
+	if len(spans) == 0 {
+		p.gathering.FirstSum = sumOf(m.Pack)
+	}
 	if len(spans) == 0 || p.cursor.Position-spans[len(spans)-1].After >= spanRecords {
 		p.gathering.Spans = append(p.gathering.Spans, span{After: p.cursor.Position, First: m.Sequence, Earliest: math.MaxInt64})
 	}
