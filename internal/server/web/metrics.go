@@ -86,6 +86,7 @@ func (c stateCollector) Collect(out chan<- prometheus.Metric) {
 	for _, p := range status.Plugins {
 		emit.counter("plugin_failures_total", "Failures of a mounted plugin since the node started.", float64(p.Failures), prometheus.Labels{"plugin": p.Name})
 	}
+	emit.disk(status.Disk)
 	emit.verification(status.Verification)
 	emit.check("chain", status.Checks.Chain)
 	emit.check("rules", status.Checks.Rules)
@@ -103,6 +104,17 @@ func (e emitter) activities(counts view.Counts) {
 		e.gauge("agents_by_activity", "Agents that are live or need the user, by what they are doing.", float64(count), prometheus.Labels{"activity": activity})
 	}
 	e.gauge("agents_needing_user", "Agents that wait for a person.", float64(counts.NeedsYou), nil)
+}
+
+func (e emitter) disk(disk *api.Disk) {
+	if disk == nil {
+		return
+	}
+	other := disk.Bytes - disk.StoreBytes - disk.ArchiveBytes
+	for part, bytes := range map[string]uint64{"store": disk.StoreBytes, "archive": disk.ArchiveBytes, "other": other} {
+		e.gauge("home_bytes", "Room that the node's home takes, by its parts.", float64(bytes), prometheus.Labels{"part": part})
+	}
+	e.gauge("archive_failing", "1 while the node cannot archive, keep snapshots or delete what it should.", oneIf(disk.Problem != ""), nil)
 }
 
 func (e emitter) verification(last *api.Verification) {

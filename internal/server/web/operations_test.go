@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -56,11 +57,15 @@ func TestMetricsDescribeTheNode(t *testing.T) {
 	nodetest.Check(t, node.Request(t.Context(), wire.SubjectSeal, struct{}{}, new([]byte))) // so that the position rests
 	text := probe(t, base, "/metrics", http.StatusOK,
 		"lineage_ready 1\n", "lineage_agents 2\n", "lineage_spool_bytes 0\n",
+		`lineage_home_bytes{part="archive"} 0`, "lineage_archive_failing 0\n",
 		`lineage_agents_by_activity{activity="working"} 2`, `lineage_agents_by_activity{activity="permission"} 0`, "lineage_agents_needing_user 0\n",
 		fmt.Sprintf("lineage_journal_position %d\n", picture(t, node, "").Position),
 		`lineage_hooks_total{outcome="folded"} 2`, `lineage_hooks_total{outcome="rejected"} 1`,
 		`lineage_requests_total{code="ok",endpoint="hook"} 2`, `lineage_requests_total{code="invalid-input",endpoint="hook"} 1`,
 		`lineage_verification_verdict{verdict="diverged"} 1`, "lineage_verification_timestamp_seconds 1000\n", "lineage_verification_records 7\n")
+	if !regexp.MustCompile(`\nlineage_home_bytes{part="store"} [1-9]`).MatchString(text) {
+		t.Error("the store takes no room")
+	}
 	if problems, err := promlint.New(strings.NewReader(text)).Lint(); err != nil || len(problems) > 0 {
 		t.Errorf("Prometheus's linter says %v %v", problems, err)
 	}
