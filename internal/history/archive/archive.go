@@ -50,7 +50,7 @@ func Run(ctx context.Context, dir home.Home, from *source.Stored, rules projecti
 		return Result{}, err
 	}
 	defer unlock()
-	c, err := newCopier(dir, from, rules)
+	c, err := newCopier(dir, from)
 	if err != nil {
 		return Result{}, err
 	}
@@ -59,8 +59,8 @@ func Run(ctx context.Context, dir home.Home, from *source.Stored, rules projecti
 	if c.start.Position > from.Known.Expected && from.Known.Expected > 0 {
 		return nothing, nil // the node has archived all of it meanwhile
 	}
-	report, _ := verify.Run(ctx, from, verify.Options{Rules: rules, State: func(f *projections.Fold) { progress(f.Position) }})
-	nothingToMove := c.full && c.copied.Position == c.start.Position || from.Known.Expected == c.start.Position
+	report := c.verify(ctx, *from, verify.Options{Rules: rules, State: func(f *projections.Fold) { progress(f.Position) }})
+	nothingToMove := c.full.Load() && c.segments.At.Position == c.start.Position || from.Known.Expected == c.start.Position
 	if nothingToMove && report.Divergence == nil {
 		return nothing, nil
 	}

@@ -5,9 +5,10 @@ import (
 	"fmt"
 
 	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/base/files"
 	"github.com/lineage-node/lineage-node/internal/base/words"
-	"github.com/lineage-node/lineage-node/internal/history/store"
+	"github.com/lineage-node/lineage-node/internal/history/source"
 	"github.com/lineage-node/lineage-node/internal/history/verify"
 	"github.com/lineage-node/lineage-node/internal/storage/engine"
 	"github.com/lineage-node/lineage-node/internal/storage/journal"
@@ -28,7 +29,7 @@ const (
 type Background struct {
 	Engine *engine.Engine
 	Rules  projections.Rules
-	// Pace is called after each message. An error from it ends the run.
+	// Pace is called before a run and after each record. An error from it ends the run.
 	Pace func() error
 	// lookedAt is the last message that the store had when nothing was due.
 	lookedAt uint64
@@ -54,7 +55,7 @@ func (b *Background) Step(ctx context.Context) (Result, error) {
 	if free, err := files.FreeBytes(string(j.Home())); err == nil && free < spareBytes+2*baseBytes {
 		return Result{}, fmt.Errorf("nothing was archived: only %s are free", words.Size(free))
 	}
-	if err := j.CheckHome(); err != nil {
+	if err := b.Pace(); err != nil {
 		return Result{}, err
 	}
 	return b.run(ctx, max(batchBytes, baseBytes)/messageBytes+2)
@@ -68,27 +69,25 @@ func (b *Background) run(ctx context.Context, messages uint64) (Result, error) {
 		return Result{}, err
 	}
 	defer unlock()
-	last, from := b.Engine.End().Sequence, store.OfEngine(b.Engine)
-	c, err := newCopier(j.Home(), from, b.Rules)
-	if err != nil || last < c.start.Sequence+2 { // a command may have gone first
+	start := journal.Base(j.Home()).Sequence
+	last := min(b.Engine.End().Sequence, start+messages)
+	if last < start+2 { // a command has gone first
+		return Result{}, nil
+	}
+	from := &source.Stored{
+		Known: source.Outline{Name: "this node"},
+		Read: func(ctx context.Context, first uint64, visit func(journal.Message) error) error {
+			return j.Read(ctx, first, last, visit)
+		},
+	}
+	c, err := newCopier(j.Home(), from)
+	if err != nil {
 		return Result{}, err
 	}
-	if last > c.start.Sequence+messages {
-		last = c.start.Sequence + messages
-		from.Known.Expected, from.Known.HeadAt = 0, 0
-		from.Read = func(ctx context.Context, first uint64, visit func(journal.Message) error) error {
-			return j.Read(ctx, first, last, visit)
-		}
-	}
 	c.lastMessage = last - 1
-	from.AfterMessage = func(m journal.Message, position uint64) error {
-		if err := b.Pace(); err != nil {
-			return err
-		}
-		return c.copy(m, position)
-	}
+	report := c.verify(ctx, *from, verify.Options{Rules: b.Rules, Each: func(uint64, events.Entry) error { return b.Pace() }})
 	// Evidence that is merely thin would stay so for ever, and verify finds it in the segments too.
-	if report, _ := verify.Run(ctx, from, verify.Options{Rules: b.Rules}); !report.Complete {
+	if !report.Complete {
 		return Result{}, report.Refusal("nothing was archived", api.Unavailable)
 	}
 	return c.commit(j.CheckHome)

@@ -1,16 +1,20 @@
 package archive
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 
+	"github.com/lineage-node/lineage-node/events"
 	"github.com/lineage-node/lineage-node/internal/base/files"
 	"github.com/lineage-node/lineage-node/internal/base/home"
 	"github.com/lineage-node/lineage-node/internal/history/source"
 	"github.com/lineage-node/lineage-node/internal/history/store"
+	"github.com/lineage-node/lineage-node/internal/history/verify"
 	"github.com/lineage-node/lineage-node/internal/storage/journal"
 	"github.com/lineage-node/lineage-node/internal/storage/replay"
 	"github.com/lineage-node/lineage-node/internal/storage/seek"
@@ -29,51 +33,70 @@ type copier struct {
 	firstPack  []byte
 	// until is the last position, and lastMessage the last message, that may be copied.
 	until, lastMessage uint64
-	// full is set once a message has reached beyond those.
-	full bool
-	// copied is the state after the last message in the segments, which becomes the base.
-	copied   replay.Cursor
+	// full is set once a message has reached beyond those. From then on the reader, which runs ahead
+	// of the replay, leaves the segments alone.
+	full     atomic.Bool
 	segments journal.SegmentWriter
+	// endState is the replay's state after the last message in the segments, which becomes the base.
+	endState *projections.Fold
 }
 
 // newCopier starts the journal after what has been archived already.
-func newCopier(dir home.Home, from *source.Stored, rules projections.Rules) (*copier, error) {
+func newCopier(dir home.Home, from *source.Stored) (*copier, error) {
 	c := &copier{dir: dir, start: journal.Base(dir), until: math.MaxUint64, lastMessage: math.MaxUint64}
 	c.segments = journal.SegmentWriter{Folder: store.Staging(dir), At: c.start}
 	base, err := store.ReadBase(dir)
-	if err == nil {
-		from.StartAfter(base)
-		c.copied, err = replay.Start(rules, from.Known.Base)
-	}
 	if err != nil {
 		return nil, fmt.Errorf("nothing was archived: %w; see lineage-node repair --dry-run", err)
 	}
+	from.StartAfter(base)
 	leadsUp := func(s journal.Segment) bool { return s.First <= c.start.Sequence && c.start.Sequence <= s.Last }
 	if !slices.ContainsFunc(journal.Segments(dir.Archive()), leadsUp) {
 		c.startState = from.Known.Base
 	}
-	from.AfterMessage = c.copy
 	return c, nil
 }
 
-func (c *copier) copy(m journal.Message, position uint64) error {
-	c.full = position > c.until || m.Sequence > c.lastMessage
-	if c.full {
-		return nil
+// verify replays the journal, and copies its messages as they are read.
+func (c *copier) verify(ctx context.Context, from source.Stored, options verify.Options) verify.Report {
+	read := from.Read
+	from.Read = func(ctx context.Context, first uint64, visit func(journal.Message) error) error {
+		return read(ctx, first, func(m journal.Message) error { return c.copy(m, visit) })
+	}
+	options.Before = func(fold *projections.Fold, _ events.Entry) {
+		if c.full.Load() && fold.Position == c.segments.At.Position {
+			c.endState = fold.Fork()
+		}
+	}
+	report, _ := verify.Run(ctx, &from, options)
+	return report
+}
+
+// copy knows that a message is one too many before the replay gets it.
+func (c *copier) copy(m journal.Message, handOn func(journal.Message) error) error {
+	records, _ := events.Unpack(m.Pack) // the replay says what is wrong with it
+	if c.segments.At.Position+uint64(len(records)) > c.until || m.Sequence > c.lastMessage {
+		c.full.Store(true)
+	}
+	if err := handOn(m); err != nil || c.full.Load() {
+		return err
 	}
 	if c.firstPack == nil {
 		c.firstPack = m.Pack
 	}
-	if _, err := c.copied.Advance(m, nil); err != nil {
-		return err
+	if c.segments.At.Journal == "" {
+		c.segments.At.Journal = journal.IDIn(m.Pack)
 	}
-	c.segments.At.Journal = c.copied.Journal
 	return c.segments.Add(m.Pack)
 }
 
 // commit puts the segments in place, and then the base. mayWrite is asked before each.
 func (c *copier) commit(mayWrite func() error) (Result, error) {
-	result := Result{Records: c.copied.Position - c.start.Position, From: c.start.Position + 1, To: c.copied.Position}
+	end := c.segments.At
+	result := Result{Records: end.Position - c.start.Position, From: c.start.Position + 1, To: end.Position}
+	if c.endState == nil || c.endState.Chain != end.Chain {
+		return result, fmt.Errorf("nothing was archived: the records do not go on from the base %s; see lineage-node verify", c.dir.Base())
+	}
 	if err := mayWrite(); err != nil {
 		return result, err
 	}
@@ -97,13 +120,13 @@ func (c *copier) commit(mayWrite func() error) (Result, error) {
 		result.Segments, result.Bytes = append(result.Segments, name), result.Bytes+int64(bytesAt(name))
 		next = segment.Last + 1
 	}
-	if next != c.copied.Sequence+1 {
+	if next != end.Sequence+1 {
 		return result, fmt.Errorf("nothing was archived: %s was moved or emptied meanwhile", c.dir.Archive())
 	}
 	files.SyncDir(c.dir.Archive())
 	files.SyncDir(string(c.dir))
 	c.removeOverlapped(result.Segments)
-	base := c.copied.Head()
+	base := replay.Cursor{Fold: c.endState, Sequence: end.Sequence}.Head()
 	if err := mayWrite(); err != nil {
 		return result, err
 	}
@@ -113,7 +136,7 @@ func (c *copier) commit(mayWrite func() error) (Result, error) {
 // removeOverlapped deletes the segments of a run that was killed before its commit, once the new ones hold the same.
 func (c *copier) removeOverlapped(written []string) {
 	for _, segment := range journal.Segments(c.dir.Archive()) {
-		if c.start.Sequence < segment.Last && segment.Last <= c.copied.Sequence && !slices.Contains(written, segment.Path) {
+		if c.start.Sequence < segment.Last && segment.Last <= c.segments.At.Sequence && !slices.Contains(written, segment.Path) {
 			_ = os.Remove(segment.Path) // it does no harm
 		}
 	}

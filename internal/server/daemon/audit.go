@@ -28,11 +28,12 @@ const (
 type auditor struct {
 	config *Config
 	engine *engine.Engine
+	turns  *turns
 	checks *query.Checks
 }
 
 func (d *Daemon) startAudit(context.Context) error {
-	a := &auditor{config: &d.config, engine: d.engine, checks: d.node.Checks}
+	a := &auditor{config: &d.config, engine: d.engine, turns: d.turns, checks: d.node.Checks}
 	started := d.config.Now()
 	d.inBackground(func(ctx context.Context) { a.run(ctx, started) })
 	return nil

@@ -69,6 +69,7 @@ type Daemon struct {
 	broker       *broker.Broker
 	stream       *journal.Journal
 	engine       *engine.Engine
+	turns        *turns
 	node         *node.Node
 	hookSocket   *broker.Socket
 	announcement *announcement
@@ -198,6 +199,7 @@ func (d *Daemon) openJournal(ctx context.Context) error {
 		return err
 	}
 	d.closers = append(d.closers, d.engine.Close)
+	d.turns = newTurns(d.engine)
 	d.inBackground(d.revive)
 	d.inBackground(d.watchReplica)
 	return nil

@@ -23,12 +23,6 @@ const (
 	batchPause      = 100 * time.Millisecond
 	// After a failure it waits for firstHistoryRetry, and after each further one for historyRetry.
 	firstHistoryRetry, historyRetry = 5 * time.Second, time.Minute
-	// workSlice is how long such work goes on before it looks whether the node is busy, and busyRest
-	// how many times longer it then rests.
-	workSlice = 20 * time.Millisecond
-	busyRest  = 9
-	// Work that has gone on for longer than a burst rests only as long as it works, or it might never catch up.
-	burstTime = 10 * time.Second
 )
 
 // historian does, one after another, all that writes or deletes segments and snapshots.
@@ -60,7 +54,7 @@ type task struct {
 
 func (d *Daemon) startHistorian(context.Context) error {
 	d.inBackground(func(ctx context.Context) {
-		h := &historian{config: &d.config, engine: d.engine, node: d.node, pacer: &pacer{engine: d.engine}}
+		h := &historian{config: &d.config, engine: d.engine, node: d.node, pacer: &pacer{engine: d.engine, turns: d.turns}}
 		pace := func() error { return h.pacer.pace(ctx) }
 		h.archiver = &archive.Background{Engine: d.engine, Rules: *d.config.Rules, Pace: pace}
 		h.writer = &seek.Writer{Journal: d.stream, Rules: *d.config.Rules, Pace: pace}
@@ -95,8 +89,8 @@ func (h *historian) try(ctx context.Context, t *task) (more bool) {
 	if time.Now().Before(t.retryAt) || h.engine.Failure() != nil || h.engine.Outage() != nil {
 		return false
 	}
-	h.pacer.begin()
 	more, err := t.do(ctx)
+	h.pacer.finish()
 	if err == nil || ctx.Err() != nil {
 		t.problem = nil
 		return more
@@ -149,32 +143,4 @@ func (h *historian) prune(ctx context.Context) (bool, error) {
 		h.pruned = due
 	}
 	return false, err
-}
-
-// pacer lets background work run at full speed on an idle node, and rests it while records come in.
-type pacer struct {
-	engine *engine.Engine
-	// began is when the present slice of work did, and position where the journal then ended.
-	began       time.Time
-	position    uint64
-	behindSince time.Time
-}
-
-func (p *pacer) begin() { p.began, p.position = time.Now(), p.engine.End().Position }
-
-// pace fails once the work must end: the node is stopping, or its home may be another's.
-func (p *pacer) pace(ctx context.Context) error {
-	worked := time.Since(p.began)
-	if worked < workSlice {
-		return nil
-	}
-	if p.engine.End().Position != p.position {
-		rest := worked
-		if time.Since(p.behindSince) < burstTime {
-			rest *= busyRest
-		}
-		pause.For(ctx, min(rest, time.Second))
-	}
-	p.begin()
-	return cmp.Or(ctx.Err(), p.engine.Failure(), p.engine.Journal().CheckHome())
 }

@@ -28,7 +28,9 @@ func (a *auditor) rulesNeedCheck() bool {
 // checkRules verifies the home with this node's own rules and plugins. It keeps nothing if ctx
 // ends first, so the next start begins again. It reports whether it came to a verdict.
 func (a *auditor) checkRules(ctx context.Context) bool {
+	endTurn := a.turns.await(ctx)
 	result := a.replay(ctx)
+	endTurn()
 	if ctx.Err() != nil {
 		return false
 	}
