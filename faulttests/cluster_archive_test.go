@@ -9,6 +9,8 @@ import (
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/internal/history/archive"
+	"github.com/lineage-node/lineage-node/internal/history/restore"
+	"github.com/lineage-node/lineage-node/internal/history/store"
 	"github.com/lineage-node/lineage-node/internal/history/verify"
 	"github.com/lineage-node/lineage-node/internal/nodetest"
 	"github.com/lineage-node/lineage-node/internal/storage/journal"
@@ -142,4 +144,28 @@ func TestClusterBeginsFromOneImportOnly(t *testing.T) {
 	for _, m := range d.members {
 		matches(t, m.Machine, base)
 	}
+}
+
+func TestAnImportForAClusterSaysSoToASingleNode(t *testing.T) {
+	backup, _ := exported(t, machineWith(t, writtenHome(t, 1)))
+	machine := nodetest.NewMachine(t)
+	ask[verify.Report](t, machine, 0, "import", "--cluster", backup)
+	ask[restore.Repaired](t, machine, 0, "repair", "--dry-run")
+	for _, command := range []string{"serve", "tree", "verify", "journal"} {
+		if output, code := machine.Run(command); code == 0 || !strings.Contains(output, "import --cluster") {
+			t.Errorf("%s exits with %d: %s", command, code, output)
+		}
+	}
+	if store.Exists(machine.Home) || machine.Home.Verification() != nil {
+		t.Error("the home is no longer as the import left it")
+	}
+
+	if repaired := ask[restore.Repaired](t, machine, 0, "repair"); repaired.Lost != nil || repaired.Bridged != nil {
+		t.Errorf("the repair gives %+v", repaired)
+	}
+	machine.Serve()
+	if shown := machine.Session("late").Work(""); !strings.Contains(shown, "from the start") {
+		t.Errorf("shown %q", shown)
+	}
+	matches(t, machine, 0)
 }

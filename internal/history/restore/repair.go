@@ -80,6 +80,9 @@ func Repair(ctx context.Context, dir home.Home, options RepairOptions) (Repaired
 		return Repaired{}, err
 	}
 	defer os.RemoveAll(string(r.staging))
+	if options.DryRun && !store.Exists(dir) {
+		defer os.RemoveAll(dir.Store()) // opening it makes an empty one
+	}
 	if r.store, err = store.Locked(ctx, dir); err != nil {
 		return Repaired{}, err
 	}

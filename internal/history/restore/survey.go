@@ -60,6 +60,14 @@ func (s *survey) take(ctx context.Context) (err error) {
 	if s.first, err = s.follow(ctx, base); err != nil {
 		return err
 	}
+	last, err := s.store.Last(ctx)
+	if err != nil {
+		return err
+	}
+	// Without a mark or a head, only the base shows that the store lacks something.
+	if s.first.damage == nil && base != nil && last < base.Sequence {
+		s.first.damage = verify.Altered(base.Position+1, "the store does not go on from the archive")
+	}
 	s.best, s.reached = s.first, max(s.first.reach, s.store.Mark().Position)
 	for _, file := range slices.Backward(s.store.Heads()) {
 		s.reached = max(s.reached, file.Position)

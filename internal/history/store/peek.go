@@ -21,6 +21,9 @@ import (
 // Peek gives the states of a stopped home. It writes nothing there and takes no lock, so a node
 // may start meanwhile. A home in which no node has run has the state of no records.
 func Peek(ctx context.Context, dir home.Home, rules projections.Rules, moment past.Moment, progress func(position uint64)) (past.States, error) {
+	if err := RefuseBareArchive(dir); err != nil {
+		return past.States{}, err
+	}
 	present := moment == past.Moment{}
 	// The mark comes before the copy, which a node that starts in between can then only lengthen.
 	mark := journal.ReadMark(dir)

@@ -3,6 +3,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"os"
@@ -27,10 +28,20 @@ func Exists(dir home.Home) bool {
 	return err == nil
 }
 
+// RefuseBareArchive fails for a home that only a cluster can begin from. It must come before anything
+// makes a store there.
+func RefuseBareArchive(dir home.Home) error {
+	if Exists(dir) || journal.Base(dir).Sequence == 0 || journal.ReadMark(dir).Sequence > 0 || len(journal.Heads(dir)) > 0 {
+		return nil
+	}
+	return api.Errorf(api.InvalidInput, "%s has an archive and no store, as import --cluster leaves it. Start it as a node of that cluster; "+
+		"to use it for a single node instead, run lineage-node repair", dir)
+}
+
 // Open opens a home's journal. It fails with [journal.ErrLocked] while a node is running there.
 func Open(ctx context.Context, dir home.Home) (*Store, error) {
 	if !Exists(dir) {
-		return nil, api.Errorf(api.NotFound, "there is no journal in %s", dir)
+		return nil, cmp.Or[error](RefuseBareArchive(dir), api.Errorf(api.NotFound, "there is no journal in %s", dir))
 	}
 	return Create(ctx, dir)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/lineage-node/lineage-node/internal/base/home"
 	"github.com/lineage-node/lineage-node/internal/base/hostprocess"
 	"github.com/lineage-node/lineage-node/internal/base/pause"
+	"github.com/lineage-node/lineage-node/internal/history/store"
 	"github.com/lineage-node/lineage-node/internal/server/access"
 	"github.com/lineage-node/lineage-node/internal/server/node"
 	"github.com/lineage-node/lineage-node/internal/server/pipeline"
@@ -153,7 +154,10 @@ func (d *Daemon) lockHome(ctx context.Context) (err error) {
 	}
 	d.onClose(d.lock.Unlock)
 	dir.RemoveEndpoint() // left by a crash
-	return nil
+	if d.config.Cluster.Enabled() {
+		return nil
+	}
+	return store.RefuseBareArchive(dir)
 }
 
 // listens reports whether the home's endpoint file leads to a node, or this process may not find out.
