@@ -64,33 +64,42 @@ func awaitChange(t *testing.T, what string, look func() int) {
 	}
 }
 
-func TestKillsWhileTheNodeArchives(t *testing.T) {
+func TestKillsWhileTheNodeArchivesAndWakes(t *testing.T) {
 	machine := nodetest.NewMachine(t)
+	nodetest.Check(t, installCodex(machine))
 	server, dir := machine.Serve(), machine.Home
-	l := startLoad(t, onMachine(t, machine))
-	filler := connect(t, machine)
+	on := onMachine(t, machine)
+	on.maxPause = 40 * time.Millisecond // a machine that is fully busy leaves the archiver next to no time
+	d := startDormitory(startLoad(t, on), machine)
+	filler, schedule := connect(t, machine), dice(0)
 	steps := []struct {
 		what string
 		look func() int
+		// within is how much later the kill may come, so as to meet each stage of a hook.
+		within time.Duration
 	}{
-		{"a segment is being written", func() int { entries, _ := os.ReadDir(store.Staging(dir)); return len(entries) }},
-		{"a segment is in place", func() int { return len(journal.Segments(dir.Archive())) }},
-		{"the base has moved", func() int { return int(journal.Base(dir).Sequence) }},
-		{"the store is shrinking", func() int { return -int(archive.Measure(dir).StoreBytes >> 20) }},
+		{"a segment is being written", func() int { entries, _ := os.ReadDir(store.Staging(dir)); return len(entries) }, 1},
+		{"a host tells of its bell", d.hooksOf("FileChanged"), 20 * time.Millisecond},
+		{"a segment is in place", func() int { return len(journal.Segments(dir.Archive())) }, 1},
+		{"a host sends a prompt", d.hooksOf("UserPromptSubmit"), 20 * time.Millisecond},
+		{"the base has moved", func() int { return int(journal.Base(dir).Sequence) }, 1},
+		{"a subagent stops", d.hooksOf("SubagentStop"), 20 * time.Millisecond},
+		{"the store is shrinking", func() int { return -int(archive.Measure(dir).StoreBytes >> 20) }, 1},
 	}
-	kills := rounds(len(steps), 40)
+	kills := rounds(1, 15) * len(steps)
 	for i := range kills {
-		l.awaitReplies(50)
+		d.awaitReplies(50)
 		step := steps[i%len(steps)]
 		stopFilling := startFilling(t, filler)
 		awaitChange(t, step.what, step.look)
+		time.Sleep(upTo(schedule, step.within))
 		server.Crash()
 		stopFilling()
 		server = machine.Serve()
 	}
-	l.awaitReplies(50)
-	t.Logf("%d kills while archiving; %d segments", kills, len(journal.Segments(dir.Archive())))
-	l.judge(server.Client, dir)
+	d.awaitReplies(50)
+	t.Logf("%d kills while archiving and waking; %d segments", kills, len(journal.Segments(dir.Archive())))
+	d.judge(server.Client)
 	matches(t, machine, 0)
 }
 

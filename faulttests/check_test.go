@@ -39,6 +39,13 @@ func (v violations) add(promise, format string, args ...any) {
 	v[promise] = append(v[promise], fmt.Sprintf(format, args...))
 }
 
+func (v violations) report(t *testing.T) {
+	t.Helper()
+	for promise, cases := range v {
+		t.Errorf("%s, %d times: %q", promise, len(cases), cases[:min(len(cases), 5)])
+	}
+}
+
 // hookLimit is strict only in a long run: a short one shares its machine with other tests.
 func hookLimit() time.Duration {
 	if *long {
@@ -62,9 +69,7 @@ func (l *load) judge(node *client.Client, spools ...home.Home) {
 		journal = readJournal(l.t, node)
 	}
 	l.t.Logf("seed %d: %s; %d records, %d compared by verify", *seed, &l.history, journal.report.Records, journal.report.Compared)
-	for promise, cases := range l.check(journal) {
-		l.t.Errorf("%s, %d times: %q", promise, len(cases), cases[:min(len(cases), 5)])
-	}
+	l.check(journal).report(l.t)
 	if l.shown() == 0 {
 		l.t.Error("no notice was ever shown, so the run proves too little")
 	}
@@ -85,6 +90,8 @@ type journaled struct {
 	// released those whose answer was given back.
 	callOf          map[string]string
 	spent, released map[string]bool
+	// rings and holds count those that the rules have allowed, for each conversation.
+	rings, holds map[string]int
 }
 
 func readJournal(t *testing.T, node *client.Client) *journaled {
@@ -95,6 +102,7 @@ func readJournal(t *testing.T, node *client.Client) *journaled {
 		folded: map[string][]string{}, callAt: map[uint64]string{}, stored: map[string][]string{},
 		attempts: map[ackCall]int{}, acknowledged: map[ackCall]bool{},
 		callOf: map[string]string{}, spent: map[string]bool{}, released: map[string]bool{},
+		rings: map[string]int{}, holds: map[string]int{},
 	}
 	fold := projections.New(migrations.Rules())
 	j.report, _ = verify.Run(context.Background(), from, verify.Options{Rules: migrations.Rules(), Each: func(_ uint64, entry events.Entry) error {
@@ -108,6 +116,9 @@ func readJournal(t *testing.T, node *client.Client) *journaled {
 func (j *journaled) add(a reducer.Applied) {
 	switch body := a.Body.(type) {
 	case *events.Hook:
+		if a.Outcome.Status == lineage.Held {
+			j.holds[body.Conversation]++
+		}
 		if body.Call == nil {
 			break
 		}
@@ -115,6 +126,10 @@ func (j *journaled) add(a reducer.Applied) {
 		j.callOf[body.ID] = body.Call.ID
 		if a.Outcome.Status != lineage.Duplicate {
 			j.folded[body.Call.ID] = append(j.folded[body.Call.ID], fmt.Sprint(a.Position, " ", cmp.Or(body.Via, "live")))
+		}
+	case *events.Ring:
+		if body.Step == events.RingSent && !a.Outcome.Refused() {
+			j.rings[body.Conversation]++
 		}
 	case *events.Published:
 		if a.Outcome.Status == "" {

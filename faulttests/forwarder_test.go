@@ -35,7 +35,11 @@ func atBothSites(t *testing.T, test func(*testing.T, site)) {
 // forwardersOn may be used by many workers at once.
 func forwardersOn(machine *nodetest.Machine) func() *exec.Cmd {
 	hook := machine.Command("lineage-hook", "--host", "claude")
-	return func() *exec.Cmd { return &exec.Cmd{Path: hook.Path, Args: hook.Args, Env: hook.Env, Dir: hook.Dir} }
+	return func() *exec.Cmd { return copyOf(hook) }
+}
+
+func copyOf(command *exec.Cmd) *exec.Cmd {
+	return &exec.Cmd{Path: command.Path, Args: command.Args, Env: command.Env, Dir: command.Dir}
 }
 
 // drain sends hooks until the spool is empty, since only a hook starts a remote machine's sender.
@@ -140,9 +144,7 @@ func TestCheckerCatchesAForwarderThatSwallowsItsAnswer(t *testing.T) {
 	machine := nodetest.NewMachine(t)
 	server := machine.Serve()
 	swallow := machine.Command("/bin/sh", "-c", "lineage-hook --host claude | cat >/dev/null; echo {}")
-	l := startLoad(t, target{clients: []requester{server.Client}, onlyNotices: true, forwarder: func() *exec.Cmd {
-		return &exec.Cmd{Path: swallow.Path, Args: swallow.Args, Env: swallow.Env, Dir: swallow.Dir}
-	}})
+	l := startLoad(t, target{clients: []requester{server.Client}, onlyNotices: true, forwarder: func() *exec.Cmd { return copyOf(swallow) }})
 	l.awaitReplies(30)
 	l.stop()
 	found := l.check(readJournal(t, server.Client))

@@ -45,6 +45,7 @@ type publishCall struct {
 	// to has either a conversation, or a root, whose members each have their own budget.
 	to     agent
 	budget int
+	wakes  bool
 	// id is the notice's, if the node replied.
 	id string
 }

@@ -2,6 +2,7 @@ package faulttests
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -59,6 +60,8 @@ type target struct {
 	killsNode bool
 	// onlyNotices has every hook go through a forwarder, with a notice just published for it.
 	onlyNotices bool
+	// maxPause bounds the pause between a session's requests. The default is 4 ms.
+	maxPause time.Duration
 }
 
 const (
@@ -99,7 +102,7 @@ func startLoad(t *testing.T, on target) *load {
 		working.Go(func() {
 			for ctx.Err() == nil {
 				w.step()
-				time.Sleep(upTo(w.dice, 4*time.Millisecond))
+				time.Sleep(upTo(w.dice, cmp.Or(on.maxPause, 4*time.Millisecond)))
 			}
 		})
 	}
@@ -138,7 +141,9 @@ type worker struct {
 	session  *nodetest.Session
 	own      []agent
 	forwards bool
-	notices  int
+	// wakes has its notices ask to wake their recipients.
+	wakes   bool
+	notices int
 	// usual is how long its latest forwarder took that was left to run.
 	usual time.Duration
 }
@@ -241,13 +246,13 @@ func (w *worker) anyRecipient() agent {
 	return agent{conversation: to.conversation}
 }
 
-func (w *worker) publish(to agent, budget int) {
+func (w *worker) publish(to agent, budget int) publishCall {
 	w.notices++
-	call := publishCall{text: fmt.Sprintf("note-%s-%d", w.session.Root, w.notices), to: to, budget: budget}
+	call := publishCall{text: fmt.Sprintf("note-%s-%d", w.session.Root, w.notices), to: to, budget: budget, wakes: w.wakes}
 	w.try(func(ctx context.Context, node requester) error {
 		reply, err := node.Publish(ctx, api.PublishRequest{
 			Recipient: api.Recipient{Conversation: call.to.conversation, Root: call.to.root},
-			Text:      call.text, RetryBudget: &call.budget, IdempotencyKey: call.text,
+			Text:      call.text, RetryBudget: &call.budget, IdempotencyKey: call.text, Wake: call.wakes,
 		})
 		call.id = reply.Notice.ID
 		return err
@@ -256,6 +261,7 @@ func (w *worker) publish(to agent, budget int) {
 	if call.id != "" {
 		w.noticeIDs.Store(call.text, call.id)
 	}
+	return call
 }
 
 func (w *worker) acknowledge(id string, as agent) {
