@@ -102,7 +102,8 @@ func (in Installer) Register(s Setting) (Change, error) {
 }
 
 func (in Installer) addAll(c *Change) (err error) {
-	if c.after, err = c.before.edit(c.add, in.Programs); err != nil || c.allow == nil {
+	c.after, err = c.before.edit(c.add, in.Programs)
+	if err != nil || c.allow == nil {
 		return err
 	}
 	if !*c.allow {

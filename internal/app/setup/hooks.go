@@ -85,12 +85,12 @@ func (h hookList) read(j *jsonText, at jsonPath, event string) (c forwarderComma
 // handlers lists where an event's handlers are.
 func (h hookList) handlers(j *jsonText, event string) (paths []jsonPath) {
 	list := hooksKey.then(event)
-	for i := range itemsOf(j.find(list)) {
+	for i := range elementsOf(j.find(list)) {
 		if !h.Setup.Hooks.Grouped {
 			paths = append(paths, list.then(i))
 			continue
 		}
-		for k := range itemsOf(j.find(list.then(i, "hooks"))) {
+		for k := range elementsOf(j.find(list.then(i, "hooks"))) {
 			paths = append(paths, list.then(i, "hooks", k))
 		}
 	}
@@ -186,13 +186,13 @@ func (h hookList) remove(text string, _ Programs) (string, error) {
 
 func (h hookList) removeFrom(j *jsonText, event string) {
 	for j.err == nil {
-		r := h.ours(j, event)
-		if r == nil {
+		at := h.ours(j, event)
+		if at == nil {
 			return
 		}
-		if group := r[:len(r)-2]; h.Setup.Hooks.Grouped && len(itemsOf(j.find(group.then("hooks")))) == 1 {
-			r = group
+		if group := at[:len(at)-2]; h.Setup.Hooks.Grouped && len(itemsOf(j.find(group.then("hooks")))) == 1 {
+			at = group
 		}
-		j.prune(r)
+		j.prune(at)
 	}
 }

@@ -26,7 +26,7 @@ type jsonText struct {
 // jsonPath leads to a value: a string is an object's key, and an int an array's index.
 type jsonPath []any
 
-func (r jsonPath) then(steps ...any) jsonPath { return slices.Concat(r, steps) }
+func (path jsonPath) then(steps ...any) jsonPath { return slices.Concat(path, steps) }
 
 func parseJSON(text string) *jsonText {
 	j := new(jsonText)
@@ -91,6 +91,14 @@ func itemsOf(container *hujson.Value) (items []item) {
 	return items
 }
 
+// elementsOf gives none for an object that stands where a list should.
+func elementsOf(list *hujson.Value) []item {
+	if list == nil || list.Value.Kind() != '[' {
+		return nil
+	}
+	return itemsOf(list)
+}
+
 func stringOf(v *hujson.Value) string {
 	if v != nil {
 		if literal, ok := v.Value.(hujson.Literal); ok && literal.Kind() == '"' {
@@ -111,9 +119,9 @@ func indexOf(items []item, step any) int {
 }
 
 // find gives nil if there is no such value.
-func (j *jsonText) find(r jsonPath) *hujson.Value {
+func (j *jsonText) find(path jsonPath) *hujson.Value {
 	v := &j.root
-	for _, step := range r {
+	for _, step := range path {
 		items := itemsOf(v)
 		i := indexOf(items, step)
 		if i < 0 {
@@ -125,8 +133,8 @@ func (j *jsonText) find(r jsonPath) *hujson.Value {
 }
 
 // expect fails unless the value is absent or begins with this bracket.
-func (j *jsonText) expect(r jsonPath, bracket byte) {
-	if v := j.find(r); j.err == nil && v != nil && j.text[v.StartOffset] != bracket {
+func (j *jsonText) expect(path jsonPath, bracket byte) {
+	if v := j.find(path); j.err == nil && v != nil && j.text[v.StartOffset] != bracket {
 		kind := map[byte]string{'{': "an object", '[': "a list"}[bracket]
 		j.err = lineError(lineAt(j.text, v.StartOffset), "this value must be %s", kind)
 	}
@@ -205,16 +213,16 @@ func (j *jsonText) commaAfter(it item) int {
 }
 
 // setString changes a value that exists, unless it already says this.
-func (j *jsonText) setString(r jsonPath, value string) {
-	if v := j.find(r); stringOf(v) != value {
+func (j *jsonText) setString(path jsonPath, value string) {
+	if v := j.find(path); stringOf(v) != value {
 		j.set(j.text[:v.StartOffset] + j.encode(value) + j.text[v.EndOffset:])
 	}
 }
 
 // remove takes out exactly what add puts in. Comments around the item stay.
-func (j *jsonText) remove(r jsonPath) {
-	items := itemsOf(j.find(r[:len(r)-1]))
-	i := indexOf(items, r[len(r)-1])
+func (j *jsonText) remove(path jsonPath) {
+	items := itemsOf(j.find(path[:len(path)-1]))
+	i := indexOf(items, path[len(path)-1])
 	start, end := items[i].first.StartOffset, items[i].value.EndOffset
 	before, rest := j.text[:start], j.text[end:]
 	if comma := j.commaAfter(items[i]); comma >= 0 {
@@ -231,15 +239,36 @@ func (j *jsonText) remove(r jsonPath) {
 }
 
 // isEmpty reports whether an object or list holds nothing, not even a comment.
-func (j *jsonText) isEmpty(r jsonPath) bool {
-	v := j.find(r)
+func (j *jsonText) isEmpty(path jsonPath) bool {
+	v := j.find(path)
 	return v != nil && strings.TrimSpace(j.text[v.StartOffset+1:v.EndOffset-1]) == ""
 }
 
 // prune removes a value, and then each container that this leaves empty.
-func (j *jsonText) prune(r jsonPath) {
-	j.remove(r)
-	if container := r[:len(r)-1]; j.err == nil && len(container) > 0 && j.isEmpty(container) {
+func (j *jsonText) prune(path jsonPath) {
+	j.remove(path)
+	if container := path[:len(path)-1]; j.err == nil && len(container) > 0 && j.isEmpty(container) {
 		j.prune(container)
 	}
+}
+
+// firstComment gives its offset, or -1.
+func (j *jsonText) firstComment() int {
+	plain, _ := hujson.Standardize([]byte(j.text + "\n")) // which blanks out comments, and has been parsed
+	for i := range len(j.text) {
+		if j.text[i] == '/' && plain[i] != '/' {
+			return i
+		}
+	}
+	return -1
+}
+
+// firstTrailingComma gives its offset, or -1.
+func (j *jsonText) firstTrailingComma() int {
+	for v := range j.root.All() {
+		if items := itemsOf(v); len(items) > 0 && j.commaAfter(items[len(items)-1]) >= 0 {
+			return j.commaAfter(items[len(items)-1])
+		}
+	}
+	return -1
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tailscale/hujson"
-
 	"github.com/lineage-node/lineage-node/internal/hook/hosts"
 )
 
@@ -101,25 +99,4 @@ func (h Host) unknownType() *Obstacle {
 		}
 	}
 	return nil
-}
-
-// firstComment gives its offset, or -1.
-func (j *jsonText) firstComment() int {
-	plain, _ := hujson.Standardize([]byte(j.text + "\n")) // which blanks out comments, and has been parsed
-	for i := range len(j.text) {
-		if j.text[i] == '/' && plain[i] != '/' {
-			return i
-		}
-	}
-	return -1
-}
-
-// firstTrailingComma gives its offset, or -1.
-func (j *jsonText) firstTrailingComma() int {
-	for v := range j.root.All() {
-		if items := itemsOf(v); len(items) > 0 && j.commaAfter(items[len(items)-1]) >= 0 {
-			return j.commaAfter(items[len(items)-1])
-		}
-	}
-	return -1
 }

@@ -56,11 +56,13 @@ func (r jsonRule) key() (key jsonPath) {
 // find gives nil if the rule is not there.
 func (r jsonRule) find(j *jsonText) jsonPath {
 	isRule := func(v *hujson.Value) bool { return v != nil && j.text[v.StartOffset:v.EndOffset] == r.Value }
-	if !r.Listed && isRule(j.find(r.key())) {
+	value := j.find(r.key())
+	index := slices.IndexFunc(elementsOf(value), func(it item) bool { return isRule(it.value) })
+	switch {
+	case !r.Listed && isRule(value):
 		return r.key()
-	}
-	if i := slices.IndexFunc(itemsOf(j.find(r.key())), func(it item) bool { return isRule(it.value) }); r.Listed && i >= 0 {
-		return r.key().then(i)
+	case r.Listed && index >= 0:
+		return r.key().then(index)
 	}
 	return nil
 }

@@ -87,7 +87,7 @@ func (h Host) untrustedHooks() *Obstacle {
 	hooks, skipped := readJSON(file), 0
 	for _, event := range h.Events(true) {
 		name := strings.ToLower(wordBreak.ReplaceAllString(event, "_$0"))
-		if r := h.hookList().ours(hooks, event); r != nil && !trusted[fmt.Sprintf("%s:%v:%v", name, r[2], r[4])] {
+		if at := h.hookList().ours(hooks, event); at != nil && !trusted[fmt.Sprintf("%s:%v:%v", name, at[2], at[4])] {
 			skipped++
 		}
 	}
