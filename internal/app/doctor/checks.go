@@ -25,46 +25,46 @@ const (
 	lowSpaceBytes, noSpaceBytes = 1 << 30, 64 << 20
 )
 
-func (e *checkup) checkSpool(ctx context.Context) {
+func (c *checkup) checkSpool(ctx context.Context) {
 	const check = "spool"
-	waiting, fix := spool.Spool(e.home.Spool()), "lineage-node serve"
-	if e.status != nil && !e.remote {
+	waiting, fix := spool.Spool(c.home.Spool()), "lineage-node serve"
+	if c.status != nil && !c.remote {
 		pause.Until(ctx, drainTime, func() bool { return waiting.Bytes() == 0 })
 		fix = restart
 	}
 	switch size := waiting.Bytes(); {
-	case size > 0 && e.remote:
-		e.report(check, Warning, "run any agent: its next hook sends them", "%s of hooks wait for the node", words.Size(uint64(size)))
+	case size > 0 && c.remote:
+		c.report(check, Warning, "run any agent: its next hook sends them", "%s of hooks wait for the node", words.Size(uint64(size)))
 	case size > 0:
-		e.report(check, Failed, fix, "%s of hooks wait for the node", words.Size(uint64(size)))
+		c.report(check, Failed, fix, "%s of hooks wait for the node", words.Size(uint64(size)))
 	case waiting.Dropped() > 0:
-		e.report(check, Warning, "rm "+setup.Quote(filepath.Join(string(waiting), "dropped")),
+		c.report(check, Warning, "rm "+setup.Quote(filepath.Join(string(waiting), "dropped")),
 			"it is empty, but it or its disk was once full and dropped %s", words.Count(waiting.Dropped(), "hook"))
 	default:
-		e.pass(check, "no hook waits")
+		c.pass(check, "no hook waits")
 	}
 }
 
-func (e *checkup) checkRejections() {
+func (c *checkup) checkRejections() {
 	const check = "rejected hooks"
-	if e.status == nil {
+	if c.status == nil {
 		return
 	}
-	hooks := e.status.Hooks
+	hooks := c.status.Hooks
 	last := fmt.Sprintf("%s, the last %s: %s", words.Number(hooks.Rejected), words.Relative(hooks.LastRejectedAt, time.Now()), hooks.LastRejection)
 	switch {
 	case hooks.Rejected == 0:
-		e.pass(check, "none")
+		c.pass(check, "none")
 	case time.Since(hooks.LastRejectedAt) < warnFor:
-		e.report(check, Warning, "lineage-node journal --type rejected", "%s", last)
+		c.report(check, Warning, "lineage-node journal --type rejected", "%s", last)
 	default:
-		e.pass(check, "%s", last)
+		c.pass(check, "%s", last)
 	}
 }
 
-func (e *checkup) checkSpace() {
+func (c *checkup) checkSpace() {
 	const check = "free space"
-	folder := string(e.home)
+	folder := string(c.home)
 	free, err := files.FreeBytes(folder)
 	for errors.Is(err, fs.ErrNotExist) && folder != filepath.Dir(folder) { // before the first hook
 		folder = filepath.Dir(folder)
@@ -73,14 +73,14 @@ func (e *checkup) checkSpace() {
 	fix := "free some on the disk of " + folder + ", or set LINEAGE_HOME to another"
 	switch {
 	case errors.Is(err, errors.ErrUnsupported):
-		e.pass(check, "unknown on this system")
+		c.pass(check, "unknown on this system")
 	case err != nil:
-		e.report(check, Failed, "set LINEAGE_HOME to a folder of yours", "%s: %v", folder, err)
+		c.report(check, Failed, "set LINEAGE_HOME to a folder of yours", "%s: %v", folder, err)
 	case free < noSpaceBytes:
-		e.report(check, Failed, fix, "only %s", words.Size(free))
+		c.report(check, Failed, fix, "only %s", words.Size(free))
 	case free < lowSpaceBytes:
-		e.report(check, Warning, fix, "only %s", words.Size(free))
+		c.report(check, Warning, fix, "only %s", words.Size(free))
 	default:
-		e.pass(check, "%s for %s", words.Size(free), e.home)
+		c.pass(check, "%s for %s", words.Size(free), c.home)
 	}
 }

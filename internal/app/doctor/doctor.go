@@ -53,49 +53,47 @@ type checkup struct {
 
 // Examine runs every check that can be run. If no node is running, it lets a hook start one.
 func Examine(ctx context.Context, dir home.Home) []Finding {
-	e := &checkup{home: dir, remote: home.NodeIsRemote()}
-	e.checkPrograms(ctx)
-	e.checkHosts()
-	if !e.checkReadOnly() {
-		e.checkNode(ctx)
-	}
-	e.checkRoundTrip(ctx)
-	e.checkSpool(ctx)
-	e.checkHeard(ctx)
-	e.checkRejections()
-	e.checkPlugins()
-	e.checkSpace()
-	e.checkSize()
-	e.checkJournal(ctx)
-	e.checkVerifications()
-	return e.findings
+	c := &checkup{home: dir, remote: home.NodeIsRemote()}
+	c.checkPrograms(ctx)
+	c.checkHosts()
+	c.checkNode(ctx)
+	c.checkRoundTrip(ctx)
+	c.checkSpool(ctx)
+	c.checkHeard(ctx)
+	c.checkRejections()
+	c.checkPlugins()
+	c.checkSpace()
+	c.checkSize()
+	c.checkJournal(ctx)
+	c.checkVerifications()
+	return c.findings
 }
 
-func (e *checkup) report(check string, state State, fix, format string, args ...any) {
-	e.findings = append(e.findings, Finding{check, state, fmt.Sprintf(format, args...), fix})
+func (c *checkup) report(check string, state State, fix, format string, args ...any) {
+	c.findings = append(c.findings, Finding{check, state, fmt.Sprintf(format, args...), fix})
 }
 
-func (e *checkup) pass(check, format string, args ...any) { e.report(check, OK, "", format, args...) }
+func (c *checkup) pass(check, format string, args ...any) { c.report(check, OK, "", format, args...) }
 
-func (e *checkup) checkPrograms(ctx context.Context) {
+func (c *checkup) checkPrograms(ctx context.Context) {
 	const check = "programs"
 	programs, err := setup.FindPrograms()
 	if err != nil {
-		e.report(check, Failed, setup.Install, "%v", err)
+		c.report(check, Failed, setup.Install, "%v", err)
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	printed, err := exec.CommandContext(ctx, programs.Hook, "--version").Output()
 	if err != nil {
-		e.report(check, Failed, setup.Install, "%s does not run: %v", programs.Hook, err)
+		c.report(check, Failed, setup.Install, "%s does not run: %v", programs.Hook, err)
 		return
 	}
-	e.programs = programs
+	c.programs = programs
 	if version := strings.TrimSpace(string(printed)); version != release.Version() {
-		e.report(check, Warning, setup.Install, "%s is %s, and %s is %s", programs.Hook, version, programs.Node, release.Version())
+		c.report(check, Warning, setup.Install, "%s is %s, and %s is %s", programs.Hook, version, programs.Node, release.Version())
 	} else {
-		e.pass(check, "%s and %s, %s", programs.Node, programs.Hook, version)
+		c.pass(check, "%s and %s, %s", programs.Node, programs.Hook, version)
 	}
 }
 

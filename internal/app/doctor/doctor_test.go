@@ -86,6 +86,12 @@ func TestFromInstallToUndo(t *testing.T) {
 	p.expect(node, "claude", doctor.OK, "for "+p.Dir)
 }
 
+func TestAnAgentOfAnyHostCanRunDoctor(t *testing.T) {
+	p := newPatient(t)
+	p.Env = append(p.Env, "COPILOT_CLI=1")
+	p.expect(node, "round trip", doctor.OK, "journaled")
+}
+
 func TestHostsThatWillNotRunTheHooks(t *testing.T) {
 	p := newPatient(t)
 	settings := filepath.Join(p.Dir, ".claude", "settings.json")

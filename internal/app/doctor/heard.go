@@ -16,36 +16,39 @@ import (
 
 // checkHeard adds the node's word on each host that is set up. Settings can only show that its hooks
 // should run, and this that they do.
-func (e *checkup) checkHeard(ctx context.Context) {
-	// The spool may have been taken since the last answer. An older node does not know.
-	if e.status == nil || e.askStatus(ctx) != nil || e.status.Hosts == nil {
+func (c *checkup) checkHeard(ctx context.Context) {
+	if c.status == nil {
 		return
 	}
-	for _, host := range e.registered {
+	// The spool may have been taken since the last answer. An older node does not know of hosts.
+	if err := c.askStatus(ctx); err != nil || c.status.Hosts == nil {
+		return
+	}
+	for _, host := range c.registered {
 		var health api.HostHealth
-		if i := slices.IndexFunc(e.status.Hosts, func(h api.HostHealth) bool { return h.Name == host.Name }); i >= 0 {
-			health = e.status.Hosts[i]
+		if i := slices.IndexFunc(c.status.Hosts, func(h api.HostHealth) bool { return h.Name == host.Name }); i >= 0 {
+			health = c.status.Hosts[i]
 		}
 		heard := "; the node has no hook from it"
 		if !health.LastHeardAt.IsZero() {
 			heard = "; last heard " + words.Relative(health.LastHeardAt, time.Now())
 		}
-		first := slices.IndexFunc(e.findings, func(f Finding) bool { return f.Check == host.Name })
-		e.findings[first].Detail += heard
+		first := slices.IndexFunc(c.findings, func(f Finding) bool { return f.Check == host.Name })
+		c.findings[first].Detail += heard
 		if time.Since(health.LastRejectedAt) < warnFor {
-			e.checkVersion(ctx, host, health)
+			c.checkVersion(ctx, host, health)
 		}
 	}
 }
 
 // checkVersion is for a host whose hooks are being rejected. Hosts are released every few days, and
 // most newer ones work, so the version alone is no cause for a warning.
-func (e *checkup) checkVersion(ctx context.Context, host setup.Host, health api.HostHealth) {
+func (c *checkup) checkVersion(ctx context.Context, host setup.Host, health api.HostHealth) {
 	if host.Tested == "" {
 		return
 	}
 	if version := versionOf(ctx, host.Program()); semver.Compare("v"+version, "v"+host.Tested) > 0 {
-		e.report("host version", Warning, "upgrade lineage-node, or go back to "+host.Title+" "+host.Tested,
+		c.report("host version", Warning, "upgrade lineage-node, or go back to "+host.Title+" "+host.Tested,
 			"%s %s is newer than the tested %s, and the node has rejected %s of it",
 			host.Title, version, host.Tested, words.Count(health.Rejected, "hook"))
 	}

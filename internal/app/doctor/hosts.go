@@ -9,60 +9,71 @@ import (
 )
 
 // checkHosts fails only if no host is registered: leaving one out may be the user's wish.
-func (e *checkup) checkHosts() {
-	if e.programs.Hook == "" {
+func (c *checkup) checkHosts() {
+	if c.programs.Hook == "" {
 		return
 	}
 	hosts, err := setup.Hosts()
 	if err != nil {
-		e.report("hosts", Failed, "set HOME", "%v", err)
+		c.report("hosts", Failed, "set HOME", "%v", err)
 		return
 	}
 	here, _ := os.Getwd() // without one there is no project
 	scopes := append([]string{""}, setup.ProjectsAround(here)...)
 	var absent []setup.Host
 	for _, host := range hosts {
-		if slices.ContainsFunc(scopes, func(project string) bool { return e.checkHost(host.In(project), project) }) {
-			e.registered = append(e.registered, host)
+		isRegistered := c.checkFirstScope(host, scopes)
+		if isRegistered {
+			c.registered = append(c.registered, host)
 		} else if host.Installed() {
 			absent = append(absent, host)
 		}
 	}
 	for _, host := range absent {
 		state := Failed
-		if len(e.registered) > 0 {
+		if len(c.registered) > 0 {
 			state = Warning
 		}
-		e.reportAbsent(host, state, scopes[1:])
+		c.reportAbsent(host, state, scopes[1:])
 	}
-	if len(e.registered) == 0 && len(absent) == 0 {
-		e.report("hosts", Failed, setup.NameOne, "%s", setup.NoneFound)
+	if len(c.registered) == 0 && len(absent) == 0 {
+		c.report("hosts", Failed, setup.NameOne, "%s", setup.NoneFound)
 	}
 }
 
-func (e *checkup) reportAbsent(host setup.Host, state State, projects []string) {
+// checkFirstScope reports on a host in the first scope whose settings hold anything of ours.
+func (c *checkup) checkFirstScope(host setup.Host, scopes []string) (found bool) {
+	for _, project := range scopes {
+		if reported := c.checkHost(host.In(project), project); reported {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *checkup) reportAbsent(host setup.Host, state State, projects []string) {
 	for _, project := range projects {
 		for _, twin := range setup.Twins(project) {
 			if host.In(twin).HasHooks() {
-				e.report(host.Name, state, host.In(project).Command(), "%s is set up for %s, but not for this worktree", host.Title, twin)
+				c.report(host.Name, state, host.In(project).Command(), "%s is set up for %s, but not for this worktree", host.Title, twin)
 				return
 			}
 		}
 	}
-	e.report(host.Name, state, host.Command(), "%s is installed, but not set up", host.Title)
+	c.report(host.Name, state, host.Command(), "%s is installed, but not set up", host.Title)
 }
 
 // checkHost reports on a host in one scope, unless its settings there hold nothing of ours.
-func (e *checkup) checkHost(host setup.Host, project string) (reported bool) {
+func (c *checkup) checkHost(host setup.Host, project string) (reported bool) {
 	if !host.HasHooks() && host.ServerServesAnother(nil) {
 		return false
 	}
-	installer := setup.Installer{Programs: e.programs, Home: e.home}
+	installer := setup.Installer{Programs: c.programs, Home: c.home}
 	var missing, outdated []setup.Setting
 	for _, part := range host.Parts() {
 		switch needed, err := installer.Needed(part); {
 		case err != nil && (project == "" || host.HasHooks()):
-			e.report(host.Name, Failed, "correct that file, then: "+host.Command(), "%v", err)
+			c.report(host.Name, Failed, "correct that file, then: "+host.Command(), "%v", err)
 			return true
 		case err != nil, needed == setup.Add: // a project's own files are no concern until they hold ours
 			missing = append(missing, part)
@@ -74,11 +85,11 @@ func (e *checkup) checkHost(host setup.Host, project string) (reported bool) {
 	case len(missing) == len(host.Parts()):
 		return false
 	case len(missing) > 0:
-		e.report(host.Name, Failed, fixFor(host, missing[0]), "%s lacks the %s", missing[0].Path, missing[0].Holds)
+		c.report(host.Name, Failed, fixFor(host, missing[0]), "%s lacks the %s", missing[0].Path, missing[0].Holds)
 	case len(outdated) > 0:
-		e.report(host.Name, Failed, fixFor(host, outdated[0]), "%s %s", outdated[0].Path, host.WhatIsOutdated(outdated[0], e.programs))
+		c.report(host.Name, Failed, fixFor(host, outdated[0]), "%s %s", outdated[0].Path, host.WhatIsOutdated(outdated[0], c.programs))
 	default:
-		e.checkRegistered(host, project)
+		c.checkRegistered(host, project)
 	}
 	return true
 }
@@ -91,10 +102,10 @@ func fixFor(host setup.Host, part setup.Setting) string {
 }
 
 // checkRegistered reports on a host whose settings have all of ours.
-func (e *checkup) checkRegistered(host setup.Host, project string) {
+func (c *checkup) checkRegistered(host setup.Host, project string) {
 	obstacles := host.Obstacles()
 	for _, obstacle := range obstacles {
-		e.report(host.Name, Failed, obstacle.Remedy, "%s is set up, but %s", host.Title, obstacle.Problem)
+		c.report(host.Name, Failed, obstacle.Remedy, "%s is set up, but %s", host.Title, obstacle.Problem)
 	}
 	if len(obstacles) > 0 {
 		return
@@ -108,10 +119,10 @@ func (e *checkup) checkRegistered(host setup.Host, project string) {
 	} else if host.Consents() {
 		waking = ", and notices may wake its agents"
 	}
-	e.pass(host.Name, "%s and MCP server are registered for %s%s", host.Parts()[0].Holds, scope, waking)
+	c.pass(host.Name, "%s and MCP server are registered for %s%s", host.Parts()[0].Holds, scope, waking)
 	lacking := slices.DeleteFunc(setup.Twins(project), func(twin string) bool { return host.In(twin).HasHooks() })
 	if len(lacking) > 0 {
-		e.report(host.Name, Warning, host.In(lacking[0]).Command(), "it is not set up in %s of this repository: %s",
+		c.report(host.Name, Warning, host.In(lacking[0]).Command(), "it is not set up in %s of this repository: %s",
 			words.Count(len(lacking), "other worktree"), words.List(lacking, "and"))
 	}
 }

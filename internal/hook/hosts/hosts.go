@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/lineage-node/lineage-node/events"
@@ -121,6 +122,14 @@ func (h *Host) HoldsStops() bool {
 func InsideAgent() bool {
 	isSet := func(variable string) bool { return os.Getenv(variable) != "" }
 	return slices.ContainsFunc(all, func(h *Host) bool { return slices.ContainsFunc(h.variables, isSet) })
+}
+
+// OutsideAgent gives this process's environment without the variables that mark it as an agent's.
+func OutsideAgent() []string {
+	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.ContainsFunc(all, func(h *Host) bool { return slices.Contains(h.variables, name) })
+	})
 }
 
 // unknown stands for a host without a descriptor. It has no events and no tools.
