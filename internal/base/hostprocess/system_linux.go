@@ -57,12 +57,16 @@ func startOf(id int) (string, error) {
 // The fields of a status are counted from the end of the program's name, which may hold anything.
 const stateField, parentField, threadsField, startField = 0, 1, 17, 19
 
-func statOf(id int) (fields []string, err error) {
+func statOf(id int) ([]string, error) {
 	stat, err := readProc("/proc/" + strconv.Itoa(id) + "/stat")
 	if err != nil {
 		return nil, err
 	}
-	fields = strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	return statFields(stat)
+}
+
+func statFields(stat []byte) ([]string, error) {
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 	if len(fields) <= startField {
 		return nil, errors.New("its status is cut short")
 	}

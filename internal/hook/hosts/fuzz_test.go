@@ -3,10 +3,14 @@ package hosts_test
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
+	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
+	"github.com/lineage-node/lineage-node/internal/base/worktree"
 	"github.com/lineage-node/lineage-node/internal/hook/hosts"
 	"github.com/lineage-node/lineage-node/internal/wire"
 )
@@ -63,6 +67,90 @@ func FuzzPatch(f *testing.F) {
 		}
 		if err := reduce(content).Check(); err != nil {
 			t.Fatal(err)
+		}
+	})
+}
+
+func jsonString(text string) string {
+	quoted, _ := json.Marshal(text)
+	return string(quoted)
+}
+
+// A session's title is kept as one short line, and never if the host has made it of the prompt.
+func FuzzTitle(f *testing.F) {
+	f.Add("payments", "fix the cart")
+	f.Add("Fix the\tcart…", " fix the cart")
+	f.Add("a\x1b[0m\u202e TOKEN=hunter2hunter2 "+strings.Repeat("注", 100), hosts.RingText)
+	f.Fuzz(func(t *testing.T, title, prompt string) {
+		titleOf := func(title, prompt string) string {
+			d := reduce("claude", `{"hook_event_name":"UserPromptSubmit","session_id":"s","session_title":`+jsonString(title)+`,"prompt":`+jsonString(prompt)+`}`)
+			if d.Hook == nil || d.Hook.Trigger == events.ByRing && !strings.Contains(prompt, hosts.RingText) {
+				t.Fatalf("it gives %+v", d.Body())
+			}
+			return d.Hook.Title
+		}
+		if kept := titleOf(title, prompt); utf8.RuneCountInString(kept) > api.MaxLabelChars || api.OneLine(kept) != kept {
+			t.Fatalf("the title is %q", kept)
+		}
+		if kept := titleOf(title, title+" "+prompt); kept != "" {
+			t.Fatalf("%q is kept of the prompt", kept)
+		}
+	})
+}
+
+// Whatever a host's file about a subagent holds, the hook is kept, and stays that subagent's.
+func FuzzSubagentFile(f *testing.F) {
+	f.Add(`{"parentAgentId":"p","spawnDepth":2,"toolUseId":"c","name":"tests"}`)
+	f.Add(`{"type":"session_meta","payload":{"id":"a","source":{"subagent":{"thread_spawn":{"parent_thread_id":"p","depth":-1,"agent_path":"/root/x"}}}}}`)
+	f.Add(`{"parentAgentId":"a\u0000","spawnDepth":1e99}`)
+	f.Add(`{"parentAgentId":"` + strings.Repeat("p", 600) + `","spawnDepth":99999999999}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		disk := new(hosts.RecordedDisk)
+		disk.Add("/t/s/subagents/agent-a.meta.json", text)
+		disk.Add("/t/s.jsonl", text)
+		for _, host := range []string{"claude", "codex"} {
+			arrival := fuzzedArrival(host)
+			arrival.Disk = disk
+			d := hosts.Reduce([]byte(`{"hook_event_name":"SubagentStart","session_id":"s","agent_id":"a","transcript_path":"/t/s.jsonl"}`), arrival)
+			if d.Hook == nil || d.Hook.Conversation != "a" || d.Hook.Root != "s" || d.Check() != nil {
+				t.Fatalf("%s gives %+v", host, d.Body())
+			}
+		}
+	})
+}
+
+// twoWorktrees is a disk with the worktrees /w and /other.
+type twoWorktrees struct{ hosts.RecordedDisk }
+
+func (*twoWorktrees) Worktree(folder, _ string) (worktree.Worktree, bool) {
+	for _, top := range []string{"/w", "/other"} {
+		if strings.HasPrefix(folder+"/", top+"/") {
+			return worktree.Worktree{Top: top, Repository: "r"}, true
+		}
+	}
+	return worktree.Worktree{}, false
+}
+
+// Of a shell command nothing is kept but the other worktrees that it names.
+func FuzzShellCommand(f *testing.F) {
+	f.Add(`sed -i "s/a/b/" 'src/a b.go' >/tmp/out`)
+	f.Add(`cd .. && git -C w commit -m "unfinished`)
+	f.Fuzz(func(t *testing.T, command string) {
+		arrival := fuzzedArrival("claude")
+		arrival.Disk = new(twoWorktrees)
+		reaches := func(command string) []string {
+			d := hosts.Reduce([]byte(tool("Bash", `{"command":`+jsonString(command)+`}`)), arrival)
+			if d.Hook == nil {
+				t.Fatalf("it is rejected: %s", d.Rejected.Reason)
+			}
+			return d.Hook.Reaches
+		}
+		other := []string{"/other"}
+		if got := reaches(command); got != nil && !slices.Equal(got, other) {
+			t.Fatalf("it reaches %q", got)
+		}
+		if got := reaches("cd ../other; " + command); len(command) < 1000 && !slices.Equal(got, other) {
+			t.Fatalf("after cd it reaches %q", got)
 		}
 	})
 }

@@ -31,7 +31,7 @@ var fields = []field{
 	{"activity", func(a lineage.Listed) string { return string(a.Activity) }, begins},
 	{"state", func(a lineage.Listed) string { return string(a.State) }, begins},
 	{"host", func(a lineage.Listed) string { return a.Host }, equals},
-	{"host", hostTitle, equals},
+	{"host", func(a lineage.Listed) string { return hosts.Named(a.Host).Title }, equals},
 	{"branch", func(a lineage.Listed) string { return a.Branch }, strings.Contains},
 	{"folder", func(a lineage.Listed) string { return a.Workspace[strings.LastIndexAny(a.Workspace, `/\`)+1:] }, strings.Contains},
 	{"label", func(a lineage.Listed) string { return a.Label() }, strings.Contains},
@@ -45,14 +45,7 @@ func begins(value, word string) bool {
 	return value == word || len(word) >= api.MinActingPrefix && strings.HasPrefix(value, word)
 }
 
-func hostTitle(a lineage.Listed) string {
-	for _, h := range hosts.All() {
-		if h.Name == a.Host {
-			return h.Title
-		}
-	}
-	return ""
-}
+func filterWords(filter string) []string { return strings.Fields(strings.ToLower(filter)) }
 
 // matches says where an agent has the whole filter, or else each of its words. It is nil if one is missing.
 func matches(a lineage.Listed, words []string) (found []Match) {
@@ -76,7 +69,7 @@ func matches(a lineage.Listed, words []string) (found []Match) {
 // find searches every agent, whatever the period. It gives the matches of up to limit, the live and
 // the latest first, and counts them all.
 func (x *index) find(filter string, limit int) (found map[string][]Match, total int) {
-	words := strings.Fields(strings.ToLower(filter))
+	words := filterWords(filter)
 	if len(words) == 0 {
 		return nil, 0
 	}

@@ -80,10 +80,28 @@ func (w *Work) changesSince(ctx context.Context, base string, paths []string) (d
 // listChanges takes all files, since the other name of a renamed one could be any.
 func (w *Work) listChanges(ctx context.Context, base string) (diff, error) {
 	output, err := w.git(ctx, "", "diff-index", "--raw", "-z", "-M", "--ignore-submodules=all", base, "--")
+	d := readRawDiff(output)
+	for path, file := range w.dirty {
+		switch {
+		case !file.untracked:
+		case d[path] == nil:
+			d[path] = &change{kind: Added, from: path, to: path}
+		default:
+			d[path] = &change{kind: Modified, from: path, to: path, isRead: true, obstacle: "it is no longer tracked"}
+		}
+	}
+	return d, err
+}
+
+// readRawDiff reads as far as the output is whole.
+func readRawDiff(output string) diff {
 	d := diff{}
 	for fields := strings.Split(output, "\x00"); len(fields) > 2; fields = fields[2:] {
 		// It has the two modes, the two blobs, and a letter.
 		about := strings.Fields(strings.TrimPrefix(fields[0], ":"))
+		if len(about) != 5 {
+			break
+		}
 		c := &change{kind: Modified, from: fields[1], to: fields[1], baseBlob: about[2]}
 		switch about[4][0] {
 		case 'A':
@@ -96,16 +114,7 @@ func (w *Work) listChanges(ctx context.Context, base string) (diff, error) {
 		}
 		d[c.from], d[c.to] = c, c
 	}
-	for path, file := range w.dirty {
-		switch {
-		case !file.untracked:
-		case d[path] == nil:
-			d[path] = &change{kind: Added, from: path, to: path}
-		default:
-			d[path] = &change{kind: Modified, from: path, to: path, isRead: true, obstacle: "it is no longer tracked"}
-		}
-	}
-	return d, err
+	return d
 }
 
 func (w *Work) read(ctx context.Context, base string, changes []*change) error {

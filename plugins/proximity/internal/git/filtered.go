@@ -16,11 +16,11 @@ import (
 // With its filter switched off, git compares a file's own bytes with the filtered ones that it
 // has stored, and calls a file modified that was only touched. This file takes a second look.
 
-// comparison says how a file compares with its staged blob.
-type comparison int
+// sameness says how a file compares with its staged blob.
+type sameness int
 
 const (
-	differs comparison = iota
+	differs sameness = iota
 	same
 	undecided
 )
@@ -30,7 +30,7 @@ const maxHashedBytes = 64 << 20
 
 // compareFiltered compares those that have a filter, of some files that git calls modified. The map
 // gives each one's staged blob.
-func (c *Checkout) compareFiltered(ctx context.Context, blobs map[string]string) (map[string]comparison, error) {
+func (c *Checkout) compareFiltered(ctx context.Context, blobs map[string]string) (map[string]sameness, error) {
 	if len(c.filters) == 0 || len(blobs) == 0 {
 		return nil, nil
 	}
@@ -43,21 +43,21 @@ func (c *Checkout) compareFiltered(ctx context.Context, blobs map[string]string)
 	if err != nil {
 		return nil, err
 	}
-	comparisons := map[string]comparison{}
+	results := map[string]sameness{}
 	room := int64(maxHashedBytes)
 	for _, path := range paths {
 		size := StampOf(c.Top, path).size
 		switch {
 		case sizes[path] != 0 && sizes[path] != uint32(size):
-			comparisons[path] = differs // git would not have run the filter either
+			results[path] = differs // git would not have run the filter either
 		case filters[path] == "lfs" && size <= room:
 			room -= size
-			comparisons[path] = c.compareWithPointer(ctx, path, blobs[path])
+			results[path] = c.compareWithPointer(ctx, path, blobs[path])
 		default:
-			comparisons[path] = undecided
+			results[path] = undecided
 		}
 	}
-	return comparisons, ctx.Err()
+	return results, ctx.Err()
 }
 
 // filtersOf gives the filter of each path that has one.
@@ -88,7 +88,7 @@ func (c *Checkout) stagedSizes(ctx context.Context, paths []string) (map[string]
 }
 
 // compareWithPointer does without Git LFS, which stores a pointer that names the file's digest.
-func (c *Checkout) compareWithPointer(ctx context.Context, path, blob string) comparison {
+func (c *Checkout) compareWithPointer(ctx context.Context, path, blob string) sameness {
 	pointer, err := c.git(ctx, "", "cat-file", "blob", blob)
 	if err != nil {
 		return undecided

@@ -49,6 +49,10 @@ var patchOptions = []string{
 // patchOf runs diff-tree or diff-index on some paths. It gives each file under its new name.
 func (c *Checkout) patchOf(ctx context.Context, paths []string, command string, args ...string) (map[string]patch, error) {
 	output, err := c.git(ctx, "", slices.Concat([]string{command}, patchOptions, args, literally(paths))...)
+	return readPatches(output), err
+}
+
+func readPatches(output string) map[string]patch {
 	patches := map[string]patch{}
 	// Every line of a file's text begins with + or -, so none can pass for a header.
 	for _, text := range strings.Split("\n"+output, "\ndiff --git ")[1:] {
@@ -56,7 +60,7 @@ func (c *Checkout) patchOf(ctx context.Context, paths []string, command string, 
 		p.hunks = append(patches[path].hunks, p.hunks...) // a change of type comes as two
 		patches[path] = p
 	}
-	return patches, err
+	return patches
 }
 
 var hunkHeader = regexp.MustCompile(`^-(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@`)

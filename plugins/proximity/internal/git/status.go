@@ -60,6 +60,9 @@ func (c *Checkout) has(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return StampOf(c.ownDir, name) != Stamp{} })
 }
 
+// fieldCounts goes by an entry's first letter: a changed file, one with a conflict, and an untracked one.
+var fieldCounts = map[byte]int{'1': 9, 'u': 11, '?': 2}
+
 // read returns the blobs of the files that differ in nothing but their unstaged content.
 func (s *Status) read(entries []string, merging bool) (rewritten map[string]string) {
 	rewritten = map[string]string{}
@@ -70,8 +73,9 @@ func (s *Status) read(entries []string, merging bool) (rewritten map[string]stri
 			s.Branch = branch
 		}
 		// The path is the last of as many fields as this kind of entry has.
-		fields := strings.SplitN(entry, " ", map[byte]int{'1': 9, 'u': 11, '?': 2}[entry[0]])
-		if len(fields) == 0 {
+		count := fieldCounts[entry[0]]
+		fields := strings.SplitN(entry, " ", count)
+		if count == 0 || len(fields) < count {
 			continue
 		}
 		path, untracked := fields[len(fields)-1], entry[0] == '?'
