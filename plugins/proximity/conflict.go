@@ -27,7 +27,7 @@ func (v *view) findingsFrom(judgements map[string]*judgement, prefix string) (ch
 		if f.Verdict == VerdictConflict {
 			f.Reader, f.ToldAt = earlier.Reader, earlier.ToldAt
 		}
-		if f != earlier && f.Verdict+earlier.Verdict != "" {
+		if f != earlier && (f.Verdict != "" || earlier.Verdict != "") {
 			changed = append(changed, f)
 		}
 	}

@@ -119,7 +119,7 @@ func (v *view) findWriter(agent string) string {
 			return agent
 		case strings.EqualFold(c.Name, agent):
 			named = append(named, c.Conversation)
-		case len(agent) >= 4 && strings.HasPrefix(c.Conversation, agent):
+		case len(agent) >= api.MinActingPrefix && strings.HasPrefix(c.Conversation, agent):
 			begun = append(begun, c.Conversation)
 		}
 	}

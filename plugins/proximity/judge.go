@@ -48,11 +48,11 @@ func (j *judgement) finding(key string, earlier finding) finding {
 		}
 	}
 	return finding{
-		Claim: key, Verdict: string(j.verdict), Reason: j.reason, Change: string(j.side.Kind), Lines: spell(j.side.Lines), With: strings.Join(with, " "),
+		Claim: key, Verdict: string(j.verdict), Reason: j.reason, Change: string(j.side.Kind), Lines: lineRanges(j.side.Lines), With: strings.Join(with, " "),
 	}
 }
 
-func spell(lines []git.Lines) string {
+func lineRanges(lines []git.Lines) string {
 	lines = slices.SortedFunc(slices.Values(lines), func(a, b git.Lines) int { return cmp.Compare(a.First, b.First) })
 	lines = slices.Compact(lines)
 	var ranges []string
@@ -78,7 +78,7 @@ func judge(ctx context.Context, comparer *git.Comparer, files [][]Claim, workOf 
 	judgements, claimsOn, shared := map[string]*judgement{}, map[fileIn][]Claim{}, map[worktreePair][]string{}
 	var pairs []worktreePair
 	for _, claims := range files {
-		works, judgeable := changers(claims, workOf)
+		works, judgeable := worktreesWithChange(claims, workOf)
 		for _, c := range claims {
 			judgements[c.key()] = nil
 			work, _ := workOf(c)
@@ -109,8 +109,8 @@ func judge(ctx context.Context, comparer *git.Comparer, files [][]Claim, workOf 
 	return judgements
 }
 
-// changers lists the worktrees that really have a change of one file.
-func changers(claims []Claim, workOf func(Claim) (*git.Work, bool)) (works []*git.Work, judgeable bool) {
+// worktreesWithChange lists the worktrees that really have a change of one file.
+func worktreesWithChange(claims []Claim, workOf func(Claim) (*git.Work, bool)) (works []*git.Work, judgeable bool) {
 	for _, c := range claims {
 		switch work, isLocal := workOf(c); {
 		case !isLocal:

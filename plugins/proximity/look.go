@@ -1,6 +1,7 @@
 package proximity
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -193,7 +194,7 @@ func (l *look) statesOf(ctx context.Context, over []Claim) []string {
 	if len(over) == 0 {
 		return states
 	}
-	first := slices.MinFunc(over, func(a, b Claim) int { return int(a.firstAt() - b.firstAt()) })
+	first := slices.MinFunc(over, func(a, b Claim) int { return cmp.Compare(a.firstAt(), b.firstAt()) })
 	for _, commit := range slices.Backward(l.work.OwnCommits(ctx, "", first.firstAt().UTC())) {
 		paths := map[string]bool{}
 		for _, path := range commit.Paths {

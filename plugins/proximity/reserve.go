@@ -22,6 +22,8 @@ const (
 	defaultTerm, maxTerm = "1h", 24 * time.Hour
 )
 
+var errTooManyPatterns = api.Errorf(api.LimitExceeded, "an agent may reserve %d patterns; reserve a folder instead", maxOwnPatterns)
+
 // Reservation asks other agents to keep off some files, in every worktree of a repository.
 type Reservation struct {
 	Repository string    `json:"repository"`
@@ -86,7 +88,7 @@ func reserve(ctx context.Context, r *plugin.Request, in reserveInput) (Reservati
 	if err != nil {
 		return Reservations{}, err
 	}
-	wanted, err := draft(holder, in, events.TimeOf(r.StartedAt), resolverOf(ctx, r))
+	wanted, err := draftReservations(holder, in, events.TimeOf(r.StartedAt), resolverOf(ctx, r))
 	if err != nil {
 		return Reservations{}, err
 	}
@@ -131,14 +133,14 @@ func (v *view) checkRoom(q request) error {
 	})
 	switch {
 	case len(rows(v.reservations, join(first.Repository, first.Holder, "")))+len(added) > maxOwnPatterns:
-		return api.Errorf(api.LimitExceeded, "an agent may reserve %d patterns; reserve a folder instead", maxOwnPatterns)
+		return errTooManyPatterns
 	case len(rows(v.reservations, join(first.Repository, "")))+len(added) > maxPatterns:
 		return api.Errorf(api.LimitExceeded, "a repository may have %d reservations", maxPatterns)
 	}
 	return nil
 }
 
-func draft(holder api.Node, in reserveInput, now events.Time, resolve resolver) (wanted []reservation, err error) {
+func draftReservations(holder api.Node, in reserveInput, now events.Time, resolve resolver) (wanted []reservation, err error) {
 	term, err := plugin.ParseDuration(cmp.Or(in.ExpiresIn, defaultTerm))
 	switch {
 	case err != nil:
@@ -152,7 +154,7 @@ func draft(holder api.Node, in reserveInput, now events.Time, resolve resolver) 
 	case len(in.Patterns) == 0:
 		return nil, api.Errorf(api.InvalidInput, "name at least one file, folder or pattern")
 	case len(in.Patterns) > maxOwnPatterns:
-		return nil, api.Errorf(api.LimitExceeded, "an agent may reserve %d patterns; reserve a folder instead", maxOwnPatterns)
+		return nil, errTooManyPatterns
 	case utf8.RuneCountInString(in.Reason) > maxReasonChars:
 		return nil, api.Errorf(api.LimitExceeded, "the reason is longer than %d characters", maxReasonChars)
 	}
@@ -167,68 +169,4 @@ func draft(holder api.Node, in reserveInput, now events.Time, resolve resolver) 
 		})
 	}
 	return wanted, nil
-}
-
-type releaseInput struct {
-	Patterns []string `json:"patterns,omitempty" jsonschema:"as you reserved them; without any, all of yours"`
-}
-
-func release(ctx context.Context, r *plugin.Request, in releaseInput) (left Reservations, err error) {
-	holder, err := holderOf(ctx, r)
-	if err != nil {
-		return left, err
-	}
-	if len(in.Patterns) > maxOwnPatterns {
-		return left, api.Errorf(api.LimitExceeded, "an agent holds at most %d patterns; name none to release them all", maxOwnPatterns)
-	}
-	spelled := map[string]string{}
-	for _, typed := range in.Patterns {
-		spelled[typed], _ = readPattern(typed, holder.Workspace, resolverOf(ctx, r))
-	}
-	err = change(ctx, r, func(u *update) {
-		own := slices.DeleteFunc(rows(u.reservations, ""), func(r reservation) bool { return r.Holder != holder.Conversation })
-		ending := own
-		if len(in.Patterns) > 0 {
-			ending = nil
-		}
-		for _, typed := range in.Patterns {
-			i := slices.IndexFunc(own, func(r reservation) bool {
-				return r.Pattern == typed || r.Pattern == spelled[typed] || r.Pattern == spelled[typed]+"/**"
-			})
-			if i < 0 {
-				u.fail(api.Errorf(api.NotFound, "%s has not reserved %.80q", called(holder.Conversation, holder.Name), typed))
-				return
-			}
-			ending = append(ending, own[i])
-		}
-		for _, r := range ending {
-			u.endReservation(r, "has been released")
-		}
-		left, _ = u.heldBy(holder.Conversation)
-	})
-	return left, err
-}
-
-func (u *update) endReservations() {
-	for _, r := range rows(u.reservations, "") {
-		switch {
-		case u.stopped(r.Holder):
-			u.endReservation(r, "has ended with its holder")
-		case r.ExpiresAt <= u.now:
-			u.tell(r.Holder, fmt.Sprintf("Your reservation of %s has expired.", clip(r.Pattern)))
-			u.endReservation(r, "has expired")
-		}
-	}
-}
-
-// endReservation tells those who were turned away.
-func (u *update) endReservation(r reservation, how string) {
-	told := map[string]bool{}
-	for _, t := range u.tries.Prefixed(r.id()) {
-		if t.Denied && !told[t.Conversation] {
-			told[t.Conversation] = true
-			u.tell(t.Conversation, fmt.Sprintf("The reservation of %s by %s %s.", clip(r.Pattern), u.called(r.Holder), how))
-		}
-	}
-	u.do(step{Free: &r})
 }

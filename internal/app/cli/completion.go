@@ -52,7 +52,7 @@ var flagValues = map[string]cobra.CompletionFunc{
 	"host":         oneOf(hosts.Names()...),
 	"priority":     oneOf(api.PriorityLow, api.PriorityNormal, api.PriorityHigh),
 	"audience":     oneOf(api.AudienceFirst, api.AudienceEach),
-	"state":        oneOf("pending", "attempted", "acknowledged", "expired", "withdrawn", "unavailable"),
+	"state":        oneOf(api.NoticePending, api.NoticeAttempted, api.NoticeAcknowledged, api.NoticeExpired, api.NoticeWithdrawn, api.NoticeUnavailable),
 }
 
 var anyAgent = fromNode(agentNames)

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"math/rand/v2"
 	"os/signal"
 	"syscall"
 	"time"
@@ -26,10 +25,7 @@ import (
 const (
 	// maxStayBehind bounds how long a process stays behind its hook to wait for something.
 	maxStayBehind = 20 * time.Second
-	// dialDelay is how long one address may take to connect before the next is tried beside it.
-	// A node that hangs would otherwise use up the hook's whole deadline.
-	dialDelay = 100 * time.Millisecond
-	readyPoll = 500 * time.Millisecond
+	readyPoll     = 500 * time.Millisecond
 
 	firstBatchTimeout = 5 * time.Second
 	lastBatchTimeout  = 40 * time.Second
@@ -95,7 +91,9 @@ func (a *app) handOver(ctx context.Context, node *client.Client, request wire.Re
 		return
 	}
 	confirmation := wire.Confirmation{EventID: request.Hook.ID, Printed: printed}
-	_ = requestWithin(ctx, api.HookDeadline, node, wire.SubjectConfirm, confirmation, new(struct{})) // a node that hears nothing gives the notices back
+	ctx, cancel := context.WithTimeout(ctx, api.HookDeadline)
+	defer cancel()
+	_ = node.Request(ctx, wire.SubjectConfirm, confirmation, new(struct{})) // a node that hears nothing gives the notices back
 }
 
 func awaitPrinted(fromForwarder io.Reader) bool {
@@ -137,12 +135,6 @@ func sendBatch(ctx context.Context, node *client.Client, deliveries []wire.Deliv
 	return err
 }
 
-func requestWithin(ctx context.Context, timeout time.Duration, node *client.Client, subject string, request, reply any) error {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	return node.Request(ctx, subject, request, reply)
-}
-
 func checkReady(ctx context.Context, node *client.Client) error {
 	ctx, cancel := context.WithTimeout(ctx, api.HookDeadline)
 	defer cancel()
@@ -151,40 +143,4 @@ func checkReady(ctx context.Context, node *client.Client) error {
 		return status.Problem
 	}
 	return err
-}
-
-// onAnyNode tries one node after another, in the order in which they connect, and returns the
-// first on which ask succeeds. The hook's event id makes asking again safe. Connections that come
-// too late are left to the end of the process.
-func onAnyNode(urls []string, ask func(*client.Client) error) (*client.Client, error) {
-	type connection struct {
-		node *client.Client
-		err  error
-	}
-	rand.Shuffle(len(urls), func(i, j int) { urls[i], urls[j] = urls[j], urls[i] })
-	connections := make(chan connection, len(urls))
-	var err error
-	for dialled, failed := 0, 0; failed < len(urls); {
-		if dialled < len(urls) {
-			go func(url string) {
-				node, err := client.Connect(client.Config{URL: url})
-				connections <- connection{node, err}
-			}(urls[dialled])
-			dialled++
-		}
-		select {
-		case <-time.After(dialDelay):
-		case c := <-connections:
-			err = c.err
-			if err == nil {
-				err = ask(c.node)
-				if err == nil {
-					return c.node, nil
-				}
-				c.node.Close()
-			}
-			failed++
-		}
-	}
-	return nil, err
 }

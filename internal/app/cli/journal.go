@@ -11,7 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lineage-node/lineage-node/api"
+	"github.com/lineage-node/lineage-node/api/client"
 	"github.com/lineage-node/lineage-node/events"
+	"github.com/lineage-node/lineage-node/internal/app/process"
 	"github.com/lineage-node/lineage-node/internal/history/export"
 	"github.com/lineage-node/lineage-node/internal/history/source"
 	"github.com/lineage-node/lineage-node/internal/render/view"
@@ -111,7 +113,8 @@ func (l *listing) visit(entry events.Entry) error {
 	if l.json {
 		err = l.printRecord(entry, applied.Position, outcome)
 	} else {
-		if outcome = strings.TrimSpace(outcome + " " + applied.Outcome.Refusal); outcome != "" {
+		outcome = strings.TrimSpace(outcome + " " + applied.Outcome.Refusal)
+		if outcome != "" {
 			outcome = "  => " + api.OneLine(outcome)
 		}
 		l.printf("%7d  %s  %-12s  %s%s\n", applied.Position, entry.At.UTC().Local().Format(time.DateTime), entry.Body.Type(), view.Summary(entry.Record), outcome)
@@ -171,4 +174,16 @@ func (l *listing) end(err error) error {
 		return exitCode(1)
 	}
 	return nil
+}
+
+// wholeID asks the running node which conversation an id or its beginning names, or gives "".
+func wholeID(ctx context.Context, beginning string) (id string) {
+	_ = process.WithNode(ctx, client.DefaultTimeout, func(ctx context.Context, node *client.Client) error {
+		reply, err := node.Lineage(ctx, api.LineageRequest{Conversation: beginning, Prefix: true, NoPeers: true})
+		if err == nil && reply.Node != nil {
+			id = reply.Node.Conversation
+		}
+		return err
+	})
+	return id
 }

@@ -9,8 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lineage-node/lineage-node/api"
-	"github.com/lineage-node/lineage-node/api/client"
-	"github.com/lineage-node/lineage-node/internal/app/process"
 	"github.com/lineage-node/lineage-node/internal/base/words"
 )
 
@@ -96,16 +94,4 @@ func describeActivity(activity string, age time.Duration, needsYou bool) string 
 		return "NEEDS YOU: " + activity + " for " + words.Age(age)
 	}
 	return activity + " for " + words.Age(age)
-}
-
-// wholeID asks the running node which conversation an id or its beginning names, or gives "".
-func wholeID(ctx context.Context, beginning string) (id string) {
-	_ = process.WithNode(ctx, client.DefaultTimeout, func(ctx context.Context, node *client.Client) error {
-		reply, err := node.Lineage(ctx, api.LineageRequest{Conversation: beginning, Prefix: true, NoPeers: true})
-		if err == nil && reply.Node != nil {
-			id = reply.Node.Conversation
-		}
-		return err
-	})
-	return id
 }

@@ -66,19 +66,3 @@ func (a *app) asWhoeverTypes(node *client.Client) *client.Client {
 	}
 	return node.ForPerson(api.ViaTerminal)
 }
-
-func (a *app) noticeThread() *cobra.Command {
-	request := api.NoticeRequest{Caller: api.Caller{Prefix: true}}
-	command := &cobra.Command{
-		Use: "thread ID", Args: cobra.ExactArgs(1),
-		Short:   "Print a notice with all that replies tie to it, oldest first",
-		Example: `  lineage-node notice thread n-3fa9`,
-		RunE: a.readingNotices(func(ctx context.Context, node reader, args []string) error {
-			request.ID = args[0]
-			thread, err := node.Thread(ctx, request)
-			return a.printNotices(thread, "", err)
-		}),
-	}
-	historyFlags(command, &request.At, &request.When)
-	return command
-}

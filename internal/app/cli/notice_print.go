@@ -109,8 +109,9 @@ func publisherOf(n api.Notice) string {
 
 func excerpt(text string) string {
 	const length = 60
-	if runes := []rune(strings.Join(strings.Fields(text), " ")); len(runes) > length {
+	line := strings.Join(strings.Fields(text), " ")
+	if runes := []rune(line); len(runes) > length {
 		return string(runes[:length-1]) + "…"
 	}
-	return strings.Join(strings.Fields(text), " ")
+	return line
 }

@@ -56,7 +56,9 @@ With --as, a name is looked for in that agent's tree, then in its repository, th
 		if flags.Changed("retry-budget") {
 			request.RetryBudget = &budget
 		}
-		if request.NotBefore, err = time.Parse(time.RFC3339, notBefore); err != nil {
+		if at, err := time.Parse(time.RFC3339, notBefore); err == nil {
+			request.NotBefore = at
+		} else {
 			request.Delay = notBefore
 		}
 		reply, err := a.asWhoeverTypes(node).Publish(ctx, request)

@@ -75,10 +75,17 @@ func localEndpoint(ctx context.Context) (home.Endpoint, error) {
 	case home.NodeIsRemote():
 		return endpoint, api.Errorf(api.Unavailable, "LINEAGE_URL names a remote node, whose dashboard listens on its own loopback only; "+
 			"run lineage-node open --print there, and forward that port with ssh -L")
-	case os.Getenv("LINEAGE_AUTOSTART") == "0" || forwarder.StartNode(dir) != nil:
+	case os.Getenv("LINEAGE_AUTOSTART") == "0":
 		return endpoint, err
 	}
-	if pause.Until(ctx, nodeStartTime, func() bool { endpoint, err = answeringEndpoint(dir); return err == nil }) {
+	if startErr := forwarder.StartNode(dir); startErr != nil {
+		return endpoint, err
+	}
+	answers := pause.Until(ctx, nodeStartTime, func() bool {
+		endpoint, err = answeringEndpoint(dir)
+		return err == nil
+	})
+	if answers {
 		return endpoint, nil
 	}
 	return endpoint, api.Errorf(api.Unavailable, "the node has not become ready; %s or lineage-node doctor says why", dir.Log())

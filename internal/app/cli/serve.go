@@ -105,8 +105,10 @@ const storeTimeout = 5 * time.Second
 func startNode(ctx context.Context, config daemon.Config) (*daemon.Daemon, error) {
 	began := time.Now()
 	running, err := daemon.Start(ctx, config)
-	if errors.Is(err, journal.ErrMixed) && repairWithoutLoss(ctx, config) {
-		return daemon.Start(ctx, config)
+	if errors.Is(err, journal.ErrMixed) {
+		if repaired := repairWithoutLoss(ctx, config); repaired {
+			return daemon.Start(ctx, config)
+		}
 	}
 	mayPass := api.CodeOf(err) == api.Unavailable && !errors.Is(err, journal.ErrGone) && ctx.Err() == nil
 	if mayPass && time.Since(began) >= storeTimeout {

@@ -76,7 +76,8 @@ most ` + strconv.Itoa(lineage.WakeBudget) + ` times between two of your prompts.
 		if installer.Home, err = home.FromEnv(); err != nil {
 			return err
 		}
-		if installer.Programs, err = setup.FindPrograms(); err != nil && !options.undo {
+		installer.Programs, err = setup.FindPrograms()
+		if err != nil && !options.undo {
 			return api.Errorf(api.CodeOf(err), "%v; install both programs with: %s", err, setup.Install)
 		}
 		report := runSetup(installer, chosen, options)
@@ -136,7 +137,10 @@ func (a *app) setupHosts(options setupOptions) (chosen []setup.Host, err error) 
 }
 
 func (a *app) warnOfOlderNode(ctx context.Context) {
-	if status, err := askStatus(ctx); err == nil && !home.NodeIsRemote() {
+	if home.NodeIsRemote() {
+		return
+	}
+	if status, err := askStatus(ctx); err == nil {
 		if older := doctor.OtherBuild(status); older != "" {
 			a.warnf("note: %s. After lineage-node stop, the next hook starts this one.", older)
 		}

@@ -114,13 +114,13 @@ func (r *setupRun) doFiles(host setup.Host) (files []setupFile) {
 	return files
 }
 
-func (r *setupRun) otherWorktrees() []string {
-	return slices.DeleteFunc(setup.Twins(r.folder), func(twin string) bool {
-		return !slices.ContainsFunc(r.chosen, func(h setup.Host) bool {
-			if r.undo {
-				return h.In(twin).HasHooks()
-			}
-			return !h.In(twin).HasHooks()
-		})
-	})
+func (r *setupRun) otherWorktrees() (left []string) {
+	for _, twin := range setup.Twins(r.folder) {
+		// After a setup it is left to do if it lacks the hooks, and after an undo if it has them.
+		isLeft := func(h setup.Host) bool { return h.In(twin).HasHooks() == r.undo }
+		if slices.ContainsFunc(r.chosen, isLeft) {
+			left = append(left, twin)
+		}
+	}
+	return left
 }

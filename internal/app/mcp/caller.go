@@ -32,7 +32,7 @@ func (s *Server) untraced(info *sdk.Implementation) (c caller, err error) {
 	if info != nil {
 		c.axes.Host = hosts.OfClient(info.Name)
 	}
-	c.node, err = s.connect()
+	c.node, err = s.node.connect()
 	return c, err
 }
 
@@ -53,7 +53,8 @@ func (s *Server) trace(ctx context.Context, info *sdk.Implementation, meta sdk.M
 		Conversation: named.Conversation, CallID: named.CallID,
 		Host: c.axes.Host, Tool: tool, InputDigest: jsonscan.Value(jsonscan.Trim(arguments)).Digest(),
 	}
-	if c.traced, err = c.node.Trace(ctx, request); err != nil || c.traced.Conversation == "" {
+	c.traced, err = c.node.Trace(ctx, request)
+	if err != nil || c.traced.Conversation == "" {
 		return c, err
 	}
 	c.axes = api.Caller{As: c.traced.Conversation}

@@ -6,13 +6,10 @@ package mcp
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"sync"
 
-	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/lineage-node/lineage-node/api"
@@ -99,38 +96,9 @@ func (s *Server) Close() {
 	s.node.close()
 }
 
-func (s *Server) connect() (*client.Client, error) { return s.node.connect() }
-
 var annotations = map[plugin.Effect]*sdk.ToolAnnotations{
 	plugin.OnlyReads:       {ReadOnlyHint: true, OpenWorldHint: new(false)},
 	plugin.DestroysNothing: {DestructiveHint: new(false), OpenWorldHint: new(false)},
-}
-
-func (s *Server) addPluginTool(p plugin.Plugin, tool plugin.Tool) error {
-	schema, err := jsonschema.ForType(tool.Input, &jsonschema.ForOptions{})
-	if err != nil || schema.Type != "object" {
-		return fmt.Errorf("the input of the tool %s of %s must be a struct with a JSON form", tool.Name, p.Name)
-	}
-	about := &sdk.Tool{Name: p.Name + "_" + tool.Name, Description: tool.Description, InputSchema: schema, Annotations: annotations[tool.Effect]}
-	addTool(s, about, func(ctx context.Context, c caller, arguments json.RawMessage) (text string, err error) {
-		mount, err := s.node.mount(p)
-		if err != nil {
-			return "", err
-		}
-		err = mount.Serve(plugin.Opening{Invocation: plugin.Invocation{Surface: plugin.SurfaceTool}, Identity: c.identity()}, func(r *plugin.Request) error {
-			result, err := tool.Call(ctx, r, arguments)
-			if printable, ok := result.(fmt.Stringer); ok && err == nil {
-				text = printable.String()
-			} else if err == nil {
-				var document []byte
-				document, err = json.Marshal(result)
-				text = string(document)
-			}
-			return err
-		})
-		return text, err
-	})
-	return nil
 }
 
 // addTool adds a tool whose result is text. The SDK checks the arguments against the schema, and

@@ -83,8 +83,8 @@ func (c *Courier) toWake() (conversations []string) {
 	return conversations
 }
 
-// look shows the present state, for a moment. A snapshot would make the next hook copy what it changes.
-func (c *Courier) look(at func(lookup.State)) {
+// withState lends the present state for a moment. A snapshot would make the next hook copy what it changes.
+func (c *Courier) withState(use func(lookup.State)) {
 	now := c.engine.Now()
-	c.engine.View(func(f *projections.Fold) { at(lookup.State{Fold: f, Now: now}) })
+	c.engine.View(func(f *projections.Fold) { use(lookup.State{Fold: f, Now: now}) })
 }

@@ -24,7 +24,7 @@ func (c *Courier) reportStops(ctx context.Context) error {
 	stops, through, complete := c.feed.Stops(c.reportedThrough)
 	var reports []events.Body
 	for _, stop := range stops {
-		c.look(func(state lookup.State) {
+		c.withState(func(state lookup.State) {
 			a, _ := state.Tree().Agent(stop.Conversation)
 			reports = append(reports, unread(state, a, func(n *notices.Notice) bool { return n.Position < stop.Position })...)
 		})
@@ -32,7 +32,7 @@ func (c *Courier) reportStops(ctx context.Context) error {
 	if !complete || !c.lookedBack {
 		reports = append(reports, c.missedReports()...)
 	}
-	if err := c.tell(ctx, reports); err != nil {
+	if err := c.publishReports(ctx, reports); err != nil {
 		return err
 	}
 	c.reportedThrough, c.lookedBack = through, true
@@ -68,7 +68,7 @@ func reportsOn(state lookup.State, recipient lineage.Agent, list []notices.Notic
 	return reports
 }
 
-func (c *Courier) tell(ctx context.Context, reports []events.Body) error {
+func (c *Courier) publishReports(ctx context.Context, reports []events.Body) error {
 	for part := range slices.Chunk(reports, reportsAtOnce) {
 		if _, err := c.engine.Append(ctx, part...); err != nil {
 			return err

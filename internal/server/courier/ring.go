@@ -28,14 +28,14 @@ func (c *Courier) wake(ctx context.Context, conversations []string) (err error) 
 			step    *events.Ring
 			reports []events.Body
 		)
-		c.look(func(state lookup.State) {
+		c.withState(func(state lookup.State) {
 			a, _ = state.Tree().Agent(conversation)
 			if a.BetweenTurns() && a.StoppedAt == 0 {
 				waking := state.Ledger().Waking(a.Principal(), state.Now)
 				step, reports = c.nextStep(state, a, waking), reportsOn(state, a, waking)
 			}
 		})
-		err = errors.Join(err, c.take(ctx, a, step), c.tell(ctx, reports))
+		err = errors.Join(err, c.takeStep(ctx, a, step), c.publishReports(ctx, reports))
 	}
 	return err
 }
@@ -65,8 +65,8 @@ func failure(a lineage.Agent, why string) *events.Ring {
 	return &events.Ring{Conversation: a.Conversation, Step: events.RingFailed, Failure: why}
 }
 
-// take journals a step before it rings, so that the rules can refuse it.
-func (c *Courier) take(ctx context.Context, a lineage.Agent, step *events.Ring) error {
+// takeStep journals a step before it rings, so that the rules can refuse it.
+func (c *Courier) takeStep(ctx context.Context, a lineage.Agent, step *events.Ring) error {
 	if step == nil {
 		return nil
 	}
@@ -104,7 +104,7 @@ func (c *Courier) ring(ctx context.Context, a lineage.Agent) error {
 // A prompt that a host's program has queued does not get lost, and is not sent again.
 func (c *Courier) touchAgain() {
 	for _, conversation := range c.toWake() {
-		c.look(func(state lookup.State) {
+		c.withState(func(state lookup.State) {
 			a, _ := state.Tree().Agent(conversation)
 			w, ringing := state.Tree().Waking(conversation), hosts.Named(a.Host).Ringing
 			if w.RungAt != 0 && w.HeardBy == "" && ringing.Watched() {

@@ -38,14 +38,14 @@ func (r *Requests) Ask(ctx context.Context, client lookup.Client, request api.As
 		if err != nil {
 			break
 		}
-		if q.reply != nil || q.hopeless != "" || request.Take || waiting.Err() != nil {
+		if q.reply != nil || q.whyNoReply != "" || request.Take || waiting.Err() != nil {
 			result, err := r.conclude(ctx, client, q, request.Take)
 			result.Redacted = published.Redacted
 			return result, err
 		}
 		recipient := query.AgentTopic(q.recipient.Conversation)
 		children := query.ChildrenTopic(cmp.Or(q.recipient.Conversation, q.Spawn.Parent))
-		r.nap(q.state, q.asker, query.NoticeTopic(q.ID), recipient, children).take(waiting)
+		r.mailWait(q.state, q.asker, query.NoticeTopic(q.ID), recipient, children).sleep(waiting)
 		err = ctx.Err()
 	}
 	return api.AskReply{}, err
@@ -96,7 +96,7 @@ func (r *Requests) conclude(ctx context.Context, client lookup.Client, q *questi
 			result.Reply = &taken[0]
 		}
 		return result, err
-	case q.hopeless == "":
+	case q.whyNoReply == "":
 		result.Standing = q.standing()
 		return result, nil
 	case take:
@@ -104,7 +104,7 @@ func (r *Requests) conclude(ctx context.Context, client lookup.Client, q *questi
 			return result, err
 		}
 	}
-	return result, api.Errorf(api.Unanswered, "%s has no reply: %s", q.ID, q.hopeless)
+	return result, api.Errorf(api.Unanswered, "%s has no reply: %s", q.ID, q.whyNoReply)
 }
 
 // takeReport spends what would tell the asker again that its question is unread.

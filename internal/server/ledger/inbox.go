@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"time"
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
@@ -29,32 +28,9 @@ func (r *Requests) Inbox(ctx context.Context, client lookup.Client, request api.
 		}
 		// A caller that is not placed yet has no conversation among its axes.
 		caller, _ := box.ActingAs(request.As, request.Prefix)
-		r.nap(box.State, box.principal, query.AgentTopic(caller.Conversation)).take(waiting)
+		r.mailWait(box.State, box.principal, query.AgentTopic(caller.Conversation)).sleep(waiting)
 	}
 	return api.Notices{}, ctx.Err()
-}
-
-// nap lasts until there may be mail for a caller, or a change on another topic. It holds no state,
-// which would keep the rows of that moment in memory.
-type nap struct {
-	feed   *query.Feed
-	after  uint64
-	topics []query.Topic
-	// short is for a notice that is held back, which becomes due without a record.
-	short bool
-}
-
-func (r *Requests) nap(state lookup.State, p events.Principal, others ...query.Topic) nap {
-	return nap{r.Feed, state.Position, append(query.MailTopics(p), others...), len(state.Ledger().Upcoming(p, state.Now)) > 0}
-}
-
-func (n nap) take(ctx context.Context) {
-	if n.short {
-		var stop context.CancelFunc
-		ctx, stop = context.WithTimeout(ctx, 500*time.Millisecond)
-		defer stop()
-	}
-	n.feed.Sleep(ctx, n.after, n.topics...)
 }
 
 // Pending is the whole of an inbox, at once.

@@ -20,23 +20,23 @@ type question struct {
 	// recipient is empty for the user, and for a child that has not spoken.
 	recipient lineage.Agent
 	reply     *notices.Notice
-	// hopeless says why no reply is to be expected.
-	hopeless string
+	// whyNoReply says why no reply is to be expected.
+	whyNoReply string
 }
 
 // replies lists those that are there for the asker, shown or not.
 func (q *question) replies() (list []notices.Notice) {
 	for n := range q.state.Ledger().Replies(q.ID) {
 		isOwn := n.Publisher.Conversation != "" && n.Publisher.Conversation == q.Publisher.Conversation
-		if notices.Matches(&n, q.asker) && !isOwn && q.closure(&n) == "" && n.DueAt <= q.state.Now {
+		if notices.Matches(&n, q.asker) && !isOwn && q.endedAs(&n) == "" && n.DueAt <= q.state.Now {
 			list = append(list, n)
 		}
 	}
 	return list
 }
 
-// closure is the state of a notice that will not be read, or "".
-func (q *question) closure(n *notices.Notice) string {
+// endedAs is the state of a notice that will not be read, or "".
+func (q *question) endedAs(n *notices.Notice) string {
 	state := view.Notice(n, q.state.Now).State
 	if slices.Contains([]string{api.NoticeExpired, api.NoticeWithdrawn, api.NoticeUnavailable}, state) {
 		return state
@@ -47,12 +47,12 @@ func (q *question) closure(n *notices.Notice) string {
 func (q *question) judge() {
 	var known bool
 	q.recipient, known = view.RecipientOf(q.state.Tree(), &q.Notice)
-	if closure := q.closure(&q.Notice); closure != "" {
-		q.hopeless = "the question is " + closure
+	if endedAs := q.endedAs(&q.Notice); endedAs != "" {
+		q.whyNoReply = "the question is " + endedAs
 	} else if known {
-		q.hopeless = q.judgeRecipient()
+		q.whyNoReply = q.judgeRecipient()
 	} else if q.Spawn.CallID != "" && !q.childIsExpected() {
-		q.hopeless = "the call that was to start its recipient is over, and no agent is known to have come of it"
+		q.whyNoReply = "the call that was to start its recipient is over, and no agent is known to have come of it"
 	}
 }
 
@@ -116,7 +116,7 @@ func (q *question) isOpen(n *notices.Notice) bool {
 	for range q.state.Ledger().Replies(n.ID) {
 		return false
 	}
-	return q.closure(n) == ""
+	return q.endedAs(n) == ""
 }
 
 // standing says what a question that may still be answered is waiting for.

@@ -89,7 +89,8 @@ func (s *server) picture(r *http.Request) (p Picture, err error) {
 		p.Hosts = append(p.Hosts, Host{h.Name, h.Title, h.Colour})
 	}
 	if request.Moment == (overview.Moment{}) {
-		if p.Sharing, err = s.sharing(ctx); err != nil {
+		p.Sharing, err = s.sharing(ctx)
+		if err != nil {
 			p.OverlapsProblem = err.Error()
 		}
 	}
