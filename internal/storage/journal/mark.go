@@ -41,9 +41,10 @@ func withChecksum(text []byte) []byte {
 }
 
 // ReadMark returns a home's mark. One that is missing or torn claims nothing.
-func ReadMark(dir home.Home) Mark {
+func ReadMark(dir home.Home) Mark { return parseMark(files.ReadSmall(dir.Mark())) }
+
+func parseMark(data []byte) Mark {
 	var m Mark
-	data := files.ReadSmall(dir.Mark())
 	_, _ = fmt.Sscanf(string(data), markFormat, &m.Sequence, &m.Position, &m.Link) // the comparison finds any fault
 	rest, sound := bytes.CutPrefix(data, m.encode())
 	if !sound {
