@@ -72,33 +72,34 @@ func TestKillsWhileTheNodeArchivesAndWakes(t *testing.T) {
 	on.maxPause = 40 * time.Millisecond // a machine that is fully busy leaves the archiver next to no time
 	d := startDormitory(startLoad(t, on), machine)
 	filler, schedule := connect(t, machine), dice(0)
-	steps := []struct {
+	archiving := []struct {
 		what string
 		look func() int
-		// within is how much later the kill may come, so as to meet each stage of a hook.
-		within time.Duration
 	}{
-		{"a segment is being written", func() int { entries, _ := os.ReadDir(store.Staging(dir)); return len(entries) }, 1},
-		{"a host tells of its bell", d.hooksOf("FileChanged"), 20 * time.Millisecond},
-		{"a segment is in place", func() int { return len(journal.Segments(dir.Archive())) }, 1},
-		{"a host sends a prompt", d.hooksOf("UserPromptSubmit"), 20 * time.Millisecond},
-		{"the base has moved", func() int { return int(journal.Base(dir).Sequence) }, 1},
-		{"a subagent stops", d.hooksOf("SubagentStop"), 20 * time.Millisecond},
-		{"the store is shrinking", func() int { return -int(archive.Measure(dir).StoreBytes >> 20) }, 1},
+		{"a segment is being written", func() int { entries, _ := os.ReadDir(store.Staging(dir)); return len(entries) }},
+		{"a segment is in place", func() int { return len(journal.Segments(dir.Archive())) }},
+		{"the base has moved", func() int { return int(journal.Base(dir).Sequence) }},
+		{"the store is shrinking", func() int { return -int(archive.Measure(dir).StoreBytes >> 20) }},
 	}
-	kills := rounds(1, 15) * len(steps)
-	for i := range kills {
+	waking := []string{"FileChanged", "UserPromptSubmit", "SubagentStop"}
+	turns := rounds(len(archiving), 40)
+	for i := range turns {
 		d.awaitReplies(50)
-		step := steps[i%len(steps)]
+		step := archiving[i%len(archiving)]
 		stopFilling := startFilling(t, filler)
 		awaitChange(t, step.what, step.look)
-		time.Sleep(upTo(schedule, step.within))
 		server.Crash()
 		stopFilling()
 		server = machine.Serve()
+
+		event := waking[i%len(waking)]
+		awaitChange(t, "a host sends "+event, d.hooksOf(event))
+		time.Sleep(upTo(schedule, 15*time.Millisecond)) // so as to meet each stage of the hook
+		server.Crash()
+		server = machine.Serve()
 	}
 	d.awaitReplies(50)
-	t.Logf("%d kills while archiving and waking; %d segments", kills, len(journal.Segments(dir.Archive())))
+	t.Logf("%d kills at a step of archiving, and as many at one of waking; %d segments", turns, len(journal.Segments(dir.Archive())))
 	d.judge(server.Client)
 	matches(t, machine, 0)
 }
