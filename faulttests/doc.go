@@ -4,7 +4,7 @@
 // A run is short by default:
 //
 //	go test ./faulttests
-//	go test ./faulttests -long -v -timeout 30m   # a hundred kills
+//	go test ./faulttests -long -v -timeout 90m   # every fault, many times
 //	go test ./faulttests -long -v -run 'Ended|Spool'   # only the forwarders' faults
 //	go test ./faulttests -seed 7                 # other requests and other moments
 //
