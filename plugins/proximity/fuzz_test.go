@@ -74,3 +74,20 @@ func matchesName(pattern, name []rune) bool {
 	}
 	return len(name) > 0 && (pattern[0] == '?' || pattern[0] == name[0]) && matchesName(pattern[1:], name[1:])
 }
+
+// A .gitignore means the same however it is saved, and no other line hides one that names the file.
+func FuzzIgnoreRules(f *testing.F) {
+	f.Add("# mine\nbuild/\n!keep\n/*.log", "src/build/a.go")
+	f.Add("/\n**\n\n", "a")
+	f.Fuzz(func(t *testing.T, rules, file string) {
+		if strings.HasPrefix(rules, "\ufeff") {
+			return
+		}
+		if listsFile(rules, file) != listsFile("\ufeff"+strings.ReplaceAll(rules, "\n", "\r\n"), file) {
+			t.Fatal("a byte order mark or CRLF changes its meaning")
+		}
+		if !listsFile(rules+"\n*.log\n", file+".log") {
+			t.Fatalf("%q is not found", file+".log")
+		}
+	})
+}
