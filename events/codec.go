@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"maps"
-	"reflect"
 	"slices"
 	"sync"
 )
@@ -25,44 +23,36 @@ type Entry struct {
 
 // envelope is a record as it is stored.
 type envelope struct {
-	At   Time   `json:"at"`
-	Data Body   `json:"data"`
-	Type string `json:"type"`
+	At   Time
+	Data Body
+	Type string
 }
 
 // Encode gives the entry that a reader of the journal will see for r. Its record is decoded from
 // the new bytes, so what a node folds at first is exactly what a replay folds later.
-func Encode(r Record) (Entry, error) { return Decode(Marshal(&envelope{r.At, r.Body, r.Body.Type()})) }
+func Encode(r Record) (Entry, error) {
+	w := writer{make([]byte, 0, usualRecordBytes)}
+	e := envelope{r.At, r.Body, r.Body.Type()}
+	w.members(new(e.members())[:])
+	return Decode(w.data)
+}
 
 // Decode reads one record. Its errors wrap [ErrMalformed] or [ErrUnknown].
 func Decode(data []byte) (Entry, error) {
-	// The type comes last, so the end of a record that this program wrote says what shape to check
-	// it for, and one walk does. Whatever fails that is looked at step by step.
+	// The type comes last, so the end of a record that this program wrote says what to read it into.
 	for _, t := range recordTypes() {
 		if !bytes.HasSuffix(data, t.ending) {
 			continue
 		}
-		if canonical, err := check(data, t.shape); !canonical || err != nil {
-			continue
-		}
-		at, encoded, whole := openCanonical(data, t)
-		body := t.newBody()
-		if whole && decodeChecked(encoded, body) == nil {
-			return Entry{Record{at, body}, data}, nil
+		r := reader{data: data, copied: string(data)}
+		e := envelope{Data: t.newBody()}
+		members := e.members()
+		whole := r.members(members[:]) == len(members)
+		if whole && !r.failed && r.at == len(data) && e.Type == t.name && e.At.Valid() {
+			return Entry{Record{e.At, e.Data}, data}, nil
 		}
 	}
 	return decodeAnyForm(data)
-}
-
-// openCanonical takes a record that has the shape and the ending of its type, and cuts out its
-// members by their places. It is whole if it has all three.
-func openCanonical(data []byte, t recordType) (_ Time, body []byte, whole bool) {
-	rest, hasAt := bytes.CutPrefix(data, []byte("\x83\xa2at"))
-	at, rest, _ := next(rest)
-	rest, hasData := bytes.CutPrefix(rest, []byte("\xa4data"))
-	body, hasType := bytes.CutSuffix(rest, t.ending)
-	first, _, _ := next(body)
-	return Time(at.n), body, hasAt && hasData && hasType && at.kind == integerToken && Time(at.n).Valid() && first.kind == mapToken
 }
 
 // decodeAnyForm reads what another encoder has written, or says what is wrong with it.
@@ -89,18 +79,15 @@ func decodeAnyForm(data []byte) (Entry, error) {
 type recordType struct {
 	name    string
 	newBody func() Body
-	// shape is that of the envelope, and ending its last bytes.
-	shape  *shape
+	// ending is the last bytes of such a record.
 	ending []byte
 }
 
 var recordTypes = sync.OnceValue(func() (types []recordType) {
 	for _, newBody := range bodies {
 		name := newBody().Type()
-		fields := maps.Clone(shapeOf(reflect.TypeFor[envelope]()).fields)
-		fields["data"] = shapeOf(reflect.TypeOf(newBody()))
 		ending := append(Marshal("type"), Marshal(name)...)
-		types = append(types, recordType{name, newBody, &shape{kind: mapToken, fields: fields}, ending})
+		types = append(types, recordType{name, newBody, ending})
 	}
 	return types
 })

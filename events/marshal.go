@@ -24,10 +24,7 @@ func Marshal(v any) []byte {
 	encoder.Reset(&out)
 	encoder.SetCustomStructTag(nameTag)
 	encoder.UseCompactInts(true)
-	// A custom encoder is found only through a pointer.
-	addressable := reflect.New(reflect.TypeOf(v)).Elem()
-	addressable.Set(reflect.ValueOf(v))
-	if err := encoder.EncodeValue(addressable); err != nil {
+	if err := encoder.Encode(v); err != nil {
 		panic(fmt.Sprintf("events: %T has no stored form: %v", v, err)) // a fault of the program, not of its input
 	}
 	// The library writes a struct's fields in the order of their declaration.

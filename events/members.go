@@ -1,12 +1,11 @@
 package events
 
-import (
-	"errors"
+// The library needs reflection, a check before it reads and a sorting after it writes. Hooks and
+// checkpoints are nearly all of a journal, so their types list their members for [reader] and [writer],
+// in the order of their keys. A test holds these lists to the structs. They are arrays, which stay on
+// the stack. docs/performance.md has the gain.
 
-	"github.com/vmihailenco/msgpack/v5"
-)
-
-// member is one field of a struct that encodes and decodes itself.
+// member is one field of a struct.
 type member struct {
 	key string
 	// field points to the value, which is written only if it is present.
@@ -14,97 +13,104 @@ type member struct {
 	present bool
 }
 
-// maxKeyBytes is longer than any member's key.
-const maxKeyBytes = 16
-
-func encodeMembers(e *msgpack.Encoder, members []member) error {
-	count := 0
-	for _, m := range members {
-		if m.present {
-			count++
-		}
+func (e *envelope) members() [3]member {
+	return [...]member{
+		{"at", (*int64)(&e.At), true},
+		{"data", e.Data, true},
+		{"type", &e.Type, true},
 	}
-	err := e.EncodeMapLen(count)
-	for _, m := range members {
-		if m.present && err == nil {
-			err = errors.Join(e.EncodeString(m.key), encodeField(e, m.field))
-		}
-	}
-	return err
 }
 
-func encodeField(e *msgpack.Encoder, field any) error {
-	switch field := field.(type) {
-	case *string:
-		return e.EncodeString(*field)
-	case *int64:
-		return e.EncodeInt(*field)
+func (h *Hook) members() [32]member {
+	return [...]member{
+		{"agentType", &h.AgentType, h.AgentType != ""},
+		{"batch", &h.Batch, len(h.Batch) > 0},
+		{"branch", &h.Branch, h.Branch != ""},
+		{"call", &h.Call, h.Call != nil},
+		{"child", &h.Child, h.Child != nil},
+		{"consent", (*string)(&h.Consent), h.Consent != ""},
+		{"conversation", &h.Conversation, true},
+		{"digest", &h.Digest, h.Digest != ""},
+		{"ending", (*string)(&h.Ending), h.Ending != ""},
+		{"event", &h.Event, true},
+		{"generation", &h.Generation, h.Generation != ""},
+		{"headless", &h.Headless, h.Headless},
+		{"heldFor", &h.HeldFor, h.HeldFor != ""},
+		{"host", &h.Host, true},
+		{"id", &h.ID, true},
+		{"kind", (*string)(&h.Kind), h.Kind != ""},
+		{"machine", &h.Machine, h.Machine != ""},
+		{"manual", &h.Manual, h.Manual},
+		{"observedAt", (*int64)(&h.ObservedAt), true},
+		{"origin", &h.Origin, h.Origin != nil},
+		{"process", &h.Process, h.Process != nil},
+		{"reaches", &h.Reaches, len(h.Reaches) > 0},
+		{"repository", &h.Repository, h.Repository != ""},
+		{"root", &h.Root, h.Root != ""},
+		{"rootOnly", &h.RootOnly, h.RootOnly},
+		{"scope", &h.Scope, h.Scope != ""},
+		{"session", &h.Session, h.Session != ""},
+		{"title", &h.Title, h.Title != ""},
+		{"trigger", (*string)(&h.Trigger), h.Trigger != ""},
+		{"via", (*string)(&h.Via), h.Via != ""},
+		{"workspace", &h.Workspace, h.Workspace != ""},
+		{"writes", &h.Writes, len(h.Writes) > 0},
 	}
-	return e.Encode(field)
 }
 
-// decodeMembers reads the keys in canonical order, and no others.
-func decodeMembers(d *msgpack.Decoder, members []member) error {
-	count, err := d.DecodeMapLen()
-	if err != nil {
-		return err
+func (c *Call) members() [4]member {
+	return [...]member{
+		{"effect", (*string)(&c.Effect), c.Effect != ""},
+		{"id", &c.ID, c.ID != ""},
+		{"inputDigest", &c.InputDigest, c.InputDigest != ""},
+		{"tool", &c.Tool, c.Tool != ""},
 	}
-	room := make([]byte, maxKeyBytes) // a string for each key would be half of the garbage
-	for range count {
-		length, err := d.DecodeBytesLen()
-		if err != nil {
-			return err
-		}
-		key := room[:min(max(length, 0), len(room))]
-		if err := d.ReadFull(key); err != nil {
-			return err
-		}
-		for len(members) > 0 && members[0].key != string(key) {
-			members = members[1:]
-		}
-		if len(members) == 0 {
-			return errors.New("a key is unknown or out of order")
-		}
-		if err := decodeField(d, members[0].field); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
-func decodeField(d *msgpack.Decoder, field any) (err error) {
-	switch field := field.(type) {
-	case *string:
-		*field, err = d.DecodeString()
-	case *int64:
-		*field, err = d.DecodeInt64()
-	case *uint64:
-		*field, err = d.DecodeUint64()
-	case *[]Evidence:
-		*field, err = decodeList[Evidence](d)
-	case *[]EntityDigest:
-		*field, err = decodeList[EntityDigest](d)
-	default:
-		err = d.Decode(field)
+func (o *Origin) members() [5]member {
+	return [...]member{
+		{"callId", &o.CallID, o.CallID != ""},
+		{"depth", &o.Depth, o.Depth != 0},
+		{"label", &o.Label, o.Label != ""},
+		{"parent", &o.Parent, o.Parent != ""},
+		{"path", &o.Path, o.Path != ""},
 	}
-	return err
 }
 
-// maxReserved bounds the room that a declared length is given before its elements are seen.
-const maxReserved = 256
+func (p *Process) members() [4]member {
+	return [...]member{
+		{"boot", &p.Boot, p.Boot != ""},
+		{"id", &p.ID, true},
+		{"namespace", &p.Namespace, p.Namespace != ""},
+		{"start", &p.Start, true},
+	}
+}
 
-func decodeList[T any, P interface {
-	*T
-	msgpack.CustomDecoder
-}](d *msgpack.Decoder) ([]T, error) {
-	count, err := d.DecodeArrayLen()
-	if count < 0 {
-		return nil, err
+func (c *Checkpoint) members() [6]member {
+	return [...]member{
+		{"from", &c.From, true},
+		{"recomputed", &c.Recomputed, c.Recomputed},
+		{"records", &c.Records, true},
+		{"sum", &c.Sum, true},
+		{"to", &c.To, true},
+		{"writer", &c.Writer, true},
 	}
-	list := make([]T, 0, min(count, maxReserved))
-	for i := 0; err == nil && i < count; i++ {
-		list = append(list, *new(T))
-		err = P(&list[i]).DecodeMsgpack(d)
+}
+
+func (v *Evidence) members() [5]member {
+	return [...]member{
+		{"changes", &v.Changes, len(v.Changes) > 0},
+		{"due", &v.Due, v.Due != 0},
+		{"link", &v.Link, true},
+		{"outcome", &v.Outcome, v.Outcome != ""},
+		{"position", &v.Position, true},
 	}
-	return list, err
+}
+
+func (c *EntityDigest) members() [3]member {
+	return [...]member{
+		{"d", &c.Digest, c.Digest != 0},
+		{"k", &c.Key, true},
+		{"t", &c.Table, true},
+	}
 }

@@ -93,7 +93,7 @@ func (c *choices) noteHook(h *events.Hook, r *reducer.Applied) {
 	}
 	if len(c.hooks) == keptHooks {
 		c.olderHooks = c.hooks
-		c.hooks = map[string]openHook{}
+		c.hooks = make(map[string]openHook, keptHooks)
 	}
 	c.hooks[h.ID] = hook
 }

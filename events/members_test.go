@@ -6,7 +6,6 @@ import (
 	"errors"
 	"math/rand/v2"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -15,7 +14,7 @@ import (
 	"github.com/lineage-node/lineage-node/events"
 )
 
-// The tests in this file hold the custom encoders and decoders to what the structs declare.
+// The tests in this file hold the lists of members to what the structs declare.
 
 func compact(t testing.TB, v any) []byte {
 	t.Helper()
@@ -29,31 +28,13 @@ func compact(t testing.TB, v any) []byte {
 	return out.Bytes()
 }
 
-// plain is t without its methods, which the library then handles by reflection.
-func plain(t reflect.Type) reflect.Type {
-	switch t.Kind() {
-	case reflect.Pointer:
-		return reflect.PointerTo(plain(t.Elem()))
-	case reflect.Slice:
-		return reflect.SliceOf(plain(t.Elem()))
-	case reflect.Struct:
-		fields := slices.Collect(t.Fields())
-		for i := range fields {
-			fields[i].Type = plain(fields[i].Type)
-		}
-		return reflect.StructOf(fields)
-	default:
-		return t
-	}
-}
-
 // sameByReflection fails unless reflection reads from an entry's bytes what its body holds.
 func sameByReflection(t testing.TB, entry events.Entry) {
 	t.Helper()
 	var envelope struct {
 		Data msgpack.RawMessage `msgpack:"data"`
 	}
-	body := reflect.New(plain(reflect.TypeOf(entry.Body).Elem())).Interface()
+	body := reflect.New(reflect.TypeOf(entry.Body).Elem()).Interface()
 	err := msgpack.Unmarshal(entry.Canonical, &envelope)
 	decoder := msgpack.NewDecoder(bytes.NewReader(envelope.Data))
 	decoder.SetCustomStructTag("json")
@@ -103,7 +84,7 @@ func TestEveryRecordTypeIsStoredAsReflectionStoresIt(t *testing.T) {
 			t.Fatal(err)
 		}
 		for range 200 {
-			body := reflect.New(plain(reflect.TypeOf(blank.Body).Elem()))
+			body := reflect.New(reflect.TypeOf(blank.Body).Elem())
 			fill(dice, body.Elem())
 			read, err := events.Decode(compact(t, map[string]any{"at": 1, "type": name, "data": body.Interface()}))
 			if err != nil {
@@ -115,13 +96,6 @@ func TestEveryRecordTypeIsStoredAsReflectionStoresIt(t *testing.T) {
 				t.Fatalf("%+v is stored as %x (%v), and by reflection as %x", read.Body, written.Canonical, err, read.Canonical)
 			}
 		}
-	}
-}
-
-func TestAValueIsStoredLikeAPointerToIt(t *testing.T) {
-	hook := events.Hook{ID: "e", Call: &events.Call{ID: "c"}}
-	if !bytes.Equal(events.Marshal(hook), events.Marshal(&hook)) {
-		t.Errorf("%x differs from %x", events.Marshal(hook), events.Marshal(&hook))
 	}
 }
 
