@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -42,7 +43,12 @@ time. It reads the running node, else the stopped home, or an export. The exit c
 	return command
 }
 
+// collectorRoom is never touched, and so takes no memory itself. A replay makes much garbage beside
+// a small state, and with this much more heap it is collected far less often.
+const collectorRoom = 128 << 20
+
 func (a *app) verify(ctx context.Context, args []string, options verify.Options) verify.Report {
+	defer runtime.KeepAlive(make([]byte, collectorRoom))
 	if dir, local := localHome(); local && len(args) == 0 {
 		return a.verifyHome(ctx, dir, options)
 	}
