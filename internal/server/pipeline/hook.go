@@ -124,12 +124,12 @@ func (h *Hook) commit(ctx context.Context, writes pluginhost.Writes, d decision)
 	if len(d.records) == 0 {
 		return nil
 	}
-	submission := h.pipeline.Engine.Submit(d.at, d.records...)
 	if !slices.ContainsFunc(d.records, bearsOnAnswer) {
-		h.pipeline.Plugins.AwaitLater(ctx, writes, submission) // the next hook is queued behind it
+		submission := h.pipeline.Engine.SubmitLater(d.at, d.records...) // the next hook is queued behind it
+		go writes.Await(context.WithoutCancel(ctx), submission)         //nolint:errcheck // it has been counted
 		return nil
 	}
-	err := writes.Await(ctx, submission)
+	err := writes.Await(ctx, h.pipeline.Engine.Submit(d.at, d.records...))
 	if err != nil && h.maySpend() {
 		h.beginHandover() // the admission may be stored all the same
 	}

@@ -54,7 +54,7 @@ func (b *backend) WritePlugin(ctx context.Context, write api.PluginWrite) (api.P
 }
 
 func (b *backend) ReadPlugin(ctx context.Context, request api.PluginRead) ([]api.PluginRevision, error) {
-	if err := b.states.sync(ctx); err != nil {
+	if err := b.states.Engine.Sync(ctx); err != nil {
 		return nil, err
 	}
 	return b.states.revisions(ctx, request)

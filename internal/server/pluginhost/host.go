@@ -183,12 +183,6 @@ func (w Writes) Await(ctx context.Context, submission *engine.Submission) error 
 	return err
 }
 
-// AwaitLater does [Writes.Await] in the background. Requests for a state wait for the submission.
-func (h *Host) AwaitLater(ctx context.Context, writes Writes, submission *engine.Submission) {
-	h.States.unawaited.Store(submission)
-	go writes.Await(context.WithoutCancel(ctx), submission) //nolint:errcheck // it has been counted
-}
-
 // isBaseline reports whether a record only restates a plugin's state, so that losing a race loses nothing.
 func isBaseline(body events.Body) bool {
 	write, isState := body.(*events.Plugin)

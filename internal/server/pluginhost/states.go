@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync/atomic"
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
@@ -22,8 +21,6 @@ type States struct {
 	Engine *engine.Engine
 	Reader *query.Reader
 	Pages  *query.Pages
-	// unawaited is the latest append of plugin state that its hook did not wait for.
-	unawaited atomic.Pointer[engine.Submission]
 }
 
 // prepare checks a write to a plugin's state, and says what it would become after as many
@@ -46,17 +43,9 @@ func (s *States) prepare(write api.PluginWrite, ahead uint64) (*events.Plugin, a
 	return record, written, err
 }
 
-// sync also waits for the writes of routes whose hooks have been answered without them.
-func (s *States) sync(ctx context.Context) error {
-	if last := s.unawaited.Load(); last != nil {
-		_, _ = last.Wait(ctx) // if it failed there is nothing to wait for
-	}
-	return s.Engine.Sync(ctx)
-}
-
 // Write adds a revision to a plugin's state.
 func (s *States) Write(ctx context.Context, _ lookup.Client, write api.PluginWrite) (api.PluginWritten, error) {
-	if err := s.sync(ctx); err != nil {
+	if err := s.Engine.Sync(ctx); err != nil {
 		return api.PluginWritten{}, err
 	}
 	record, written, err := s.prepare(write, 0)
@@ -75,7 +64,7 @@ func (s *States) Read(ctx context.Context, client lookup.Client, request api.Plu
 	if request.Cursor != "" {
 		return query.NextPage[api.PluginRevisions](s.Pages, client, request.Cursor)
 	}
-	if err := s.sync(ctx); err != nil {
+	if err := s.Engine.Sync(ctx); err != nil {
 		return api.PluginRevisions{}, err
 	}
 	revisions, err := s.revisions(ctx, request)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
@@ -66,6 +67,44 @@ func TestWhatQueuesDuringAnAppendMakesOnePackInOrder(t *testing.T) {
 		if there := idOf(stored[answer.Position-1].Body); there != idOf(answer.Body) {
 			t.Errorf("%s was given position %d, which holds %q", idOf(answer.Body), answer.Position, there)
 		}
+	}
+}
+
+// A busy machine may let the wait for a ride run out, so there are many tries.
+func TestWhatIsSubmittedForLaterSharesTheNextAppend(t *testing.T) {
+	r := newRig(t)
+	r.open()
+	for try := range 50 {
+		later, next := fmt.Sprint("later", try), fmt.Sprint("next", try)
+		r.SubmitLater(r.Now(), hooks(later)...)
+		time.Sleep(20 * time.Millisecond) // in which it would have been appended by itself
+		before := r.End().Sequence
+		folded := r.folded.Load()
+		r.append(next)
+		if r.End().Sequence == before+1 && r.folded.Load() == folded+2 {
+			return
+		}
+	}
+	t.Error("no submission has shared an append")
+}
+
+func TestWhatIsSubmittedForLaterNeedsNoOtherSubmission(t *testing.T) {
+	for name, await := range map[string]func(*rig, *engine.Submission) error{
+		"in time": func(r *rig, s *engine.Submission) error {
+			_, err := s.Wait(r.t.Context())
+			return err
+		},
+		"for a query":      func(r *rig, _ *engine.Submission) error { return r.Sync(r.t.Context()) },
+		"for a checkpoint": func(r *rig, _ *engine.Submission) error { return r.Checkpoint(r.t.Context()) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.open()
+			nodetest.Check(t, await(r, r.SubmitLater(r.Now(), hooks("later")...)))
+			if folded := r.folded.Load(); folded != 1 {
+				t.Errorf("%d hooks have been folded", folded)
+			}
+		})
 	}
 }
 

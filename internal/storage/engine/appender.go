@@ -25,7 +25,7 @@ const (
 )
 
 // appender is the node's only writer. JetStream syncs once for each message, so it keeps one
-// message in flight and packs into the next whatever has queued meanwhile. It never waits for more.
+// message in flight and packs into the next whatever has queued meanwhile.
 type appender struct {
 	config   *Config
 	queue    *queue

@@ -8,6 +8,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/lineage-node/lineage-node/events"
@@ -47,6 +48,9 @@ type Engine struct {
 	outage   *outage
 	heads    *headSaver
 	mark     *journal.MarkFile
+	// later is the last submission of [Engine.SubmitLater], and laterOrder makes it the last in the queue.
+	later      atomic.Pointer[Submission]
+	laterOrder sync.Mutex
 	// cluster is nil on a single node.
 	cluster *journal.Cluster
 	// stop ends the background work, and working waits for it.
@@ -69,7 +73,26 @@ func (e *Engine) Leads() bool { return e.cluster.Leads() }
 // Submit queues records stamped with the given time. Submissions made one after another enter
 // the journal in that order.
 func (e *Engine) Submit(at events.Time, bodies ...events.Body) *Submission {
-	return e.queue.submit(at, bodies)
+	return e.queue.submit(at, bodies, false)
+}
+
+// SubmitLater is [Engine.Submit] for records that nobody needs yet. They wait a moment for the next
+// submission, which would otherwise have to wait for their sync before its own. [Engine.Sync] sends
+// them at once, and so does a cluster, whose other nodes could not ask for them.
+func (e *Engine) SubmitLater(at events.Time, bodies ...events.Body) *Submission {
+	e.laterOrder.Lock()
+	defer e.laterOrder.Unlock()
+	submission := e.queue.submit(at, bodies, e.cluster == nil)
+	e.later.Store(submission)
+	return submission
+}
+
+// awaitLater returns once all that [Engine.SubmitLater] was given is folded, or has failed.
+func (e *Engine) awaitLater(ctx context.Context) {
+	if last := e.later.Load(); last != nil {
+		last.hurry()
+		_, _ = last.Wait(ctx) // its submitter is told of a failure
+	}
 }
 
 // Append stamps records with the time, and returns what they did once they are durable and folded.
@@ -82,6 +105,7 @@ func (e *Engine) Append(ctx context.Context, bodies ...events.Body) ([]reducer.A
 
 // Checkpoint makes the evidence of every record applied so far durable.
 func (e *Engine) Checkpoint(ctx context.Context) error {
+	e.awaitLater(ctx)
 	position := e.state.end().Position
 	for e.state.lacksCheckpoint(position) {
 		// A submission without records asks for a checkpoint.
@@ -93,8 +117,9 @@ func (e *Engine) Checkpoint(ctx context.Context) error {
 }
 
 // Sync returns once the fold holds every record that has been acknowledged to anyone, by any
-// node. A query calls it first. It fails if the fold has stopped.
+// node, and those given to [Engine.SubmitLater]. A query calls it first. It fails if the fold has stopped.
 func (e *Engine) Sync(ctx context.Context) error {
+	e.awaitLater(ctx)
 	if err := e.Failure(); err != nil || e.cluster == nil {
 		return err
 	}

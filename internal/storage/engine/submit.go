@@ -15,6 +15,8 @@ const (
 	maxQueuedBytes = 64 << 20
 	// queueWait is how long a submission may wait for room before it is refused.
 	queueWait = 250 * time.Millisecond
+	// rideWait is how long a submission that nobody needs yet waits for another to share its sync.
+	rideWait = 200 * time.Millisecond
 )
 
 var (
@@ -27,6 +29,8 @@ type Submission struct {
 	entries []events.Entry
 	bytes   int
 	stopped <-chan struct{}
+	// needed is nil unless the submission may wait for a ride. A send on it ends that wait.
+	needed  chan struct{}
 	done    chan struct{}
 	applied []reducer.Applied
 	err     error
@@ -40,8 +44,11 @@ type queue struct {
 	stopped <-chan struct{}
 }
 
-func (q *queue) submit(at events.Time, bodies []events.Body) *Submission {
+func (q *queue) submit(at events.Time, bodies []events.Body, mayWait bool) *Submission {
 	s := &Submission{stopped: q.stopped, done: make(chan struct{})}
+	if mayWait {
+		s.needed = make(chan struct{}, 1)
+	}
 	for _, body := range bodies {
 		entry, err := events.Encode(events.Record{At: at, Body: body})
 		if err != nil {
@@ -76,12 +83,31 @@ func (q *queue) enqueue(s *Submission) bool {
 
 // gather adds to the first submission those that wait behind it, up to a full pack.
 func (q *queue) gather(first *Submission) []*Submission {
-	submissions := []*Submission{first}
-	for bytes := first.bytes; bytes < fullPackBytes && len(q.waiting) > 0; {
-		next := <-q.waiting
-		submissions, bytes = append(submissions, next), bytes+next.bytes
+	submissions, bytes := []*Submission{first}, first.bytes
+	add := func(next *Submission) {
+		submissions = append(submissions, next)
+		bytes += next.bytes
+	}
+	if first.needed != nil && bytes < fullPackBytes {
+		select {
+		case next := <-q.waiting:
+			add(next)
+		case <-first.needed:
+		case <-time.After(rideWait):
+		}
+	}
+	for bytes < fullPackBytes && len(q.waiting) > 0 {
+		add(<-q.waiting)
 	}
 	return submissions
+}
+
+// hurry ends the wait for a ride, if there is one.
+func (s *Submission) hurry() {
+	select {
+	case s.needed <- struct{}{}:
+	default:
+	}
 }
 
 func (s *Submission) finish(err error) *Submission {
