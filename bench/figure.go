@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -22,6 +23,9 @@ func (f figure) String() string {
 	}
 	return fmt.Sprintf("%.0f %s", f.Median, f.Unit)
 }
+
+// tail is the 99th percentile as a figure of its own, or the median of too few samples.
+func (f figure) tail() figure { return figure{Median: cmp.Or(f.P99, f.Median), Unit: f.Unit} }
 
 // sample takes one measurement.
 type sample func() float64

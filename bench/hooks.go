@@ -63,21 +63,21 @@ func (r *run) hooks() {
 	bare := func() float64 { return r.spawn(m, empty, small, "") }
 
 	f := interleave(r.rounds, "ms", bare, func() float64 { return r.spawn(m, hook, w.next().JSON(), "{}") })
-	r.add(row{What: "A whole hook, spawn to exit", Measured: f[1], Against: "an empty Go program", Baseline: f[0], AtMost: 2.5})
+	r.add(row{What: "A whole hook, spawn to exit", Measured: f[1], Against: "an empty Go program", Baseline: f[0], AtMost: 2})
 	perHook := figure{Median: float64(bytesUnder(m.Home.Store())) / float64(r.rounds), Unit: "bytes"}
 
 	f = interleave(r.rounds, "ms", bare, func() float64 {
 		files++
 		return r.spawn(m, hook, w.session.Call("", "Edit", fmt.Sprintf(`{"file_path":"src/new-%d.go"}`, files)).JSON(), "{}")
 	})
-	r.add(row{What: "A hook that claims a new file", Measured: f[1], Against: "an empty Go program", Baseline: f[0], AtMost: 2.5})
+	r.add(row{What: "A hook that claims a new file", Measured: f[1], Against: "an empty Go program", Baseline: f[0], AtMost: 2.2})
 
 	f = interleave(r.rounds, "ms", bare, func() float64 {
 		_, err := node.Publish(ctx, api.PublishRequest{Recipient: api.Recipient{Session: w.session.Root}, Text: "Leave cart.go to me."})
 		r.check(err)
 		return r.spawn(m, hook, w.next().JSON(), "Leave cart.go")
 	})
-	r.add(row{What: "A hook that delivers a notice", Measured: f[1], Against: "an empty Go program", Baseline: f[0], AtMost: 3})
+	r.add(row{What: "A hook that delivers a notice", Measured: f[1], Against: "an empty Go program", Baseline: f[0], AtMost: 2.4})
 
 	large := after(w.session.Call("", "Read", "{}"), 5<<20)
 	text := large.JSON()
@@ -135,6 +135,7 @@ func (r *run) crowd() {
 	stop()
 	publishers.Wait()
 	r.add(row{What: "The same during big queries and heads", Measured: f[1], Against: "on an empty node meanwhile", Baseline: f[0]})
+	r.add(row{What: "Its 99th percentile", Measured: f[1].tail(), Against: "on an empty node meanwhile", Baseline: f[0].tail(), AtMost: 1.3})
 	r.allFolded(quiet, quietNode, 2*r.rounds)
 	r.allFolded(crowded, crowdedNode, 2*r.rounds+agents)
 }

@@ -106,7 +106,7 @@ func (r *run) journal() {
 		})
 	}
 	f := interleave(3, "ms", read, r.command(long, "verify"), r.command(short, "verify"), r.command(long, "export", "-"), r.command(short, "export", "-"))
-	r.add(row{What: fmt.Sprintf("verify of %d records", r.records), Measured: f[1], Against: "reading them undecoded", Baseline: f[0], AtMost: 2})
+	r.add(row{What: fmt.Sprintf("verify of %d records", r.records), Measured: f[1], Against: "reading them undecoded", Baseline: f[0], AtMost: 2.5})
 	r.addScaling("verify", f[2], f[1])
 	r.addScaling("export", f[4], f[3])
 

@@ -87,7 +87,7 @@ func (r *run) throughput() {
 		r.rate(plain.ClientURL(), "plain", r.project(clients)),
 		r.rate(node.Daemon.Endpoint.NATSURL, api.SubjectHook+"claude", r.project(clients)),
 		r.rate(plain.ClientURL(), "nothing", r.project(clients)))
-	r.add(row{What: "Folded, durable hooks from 64 clients", Measured: f[1], Against: "plain JetStream, SyncAlways", Baseline: f[0], AtLeast: 3})
+	r.add(row{What: "Folded, durable hooks from 64 clients", Measured: f[1], Against: "plain JetStream, SyncAlways", Baseline: f[0], AtLeast: 4})
 	r.add(row{What: "The same, answered without any work", Measured: f[2], Against: "plain JetStream, SyncAlways", Baseline: f[0]})
 }
 
