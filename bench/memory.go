@@ -31,7 +31,7 @@ func (r *run) memory() {
 	time.Sleep(40 * time.Second)
 	f := interleave(1, "MB", samples...)
 	r.add(row{What: "Memory with ten times the journal", Measured: f[1], Against: "the smaller journal", Baseline: f[0], AtMost: 1.5})
-	r.add(row{What: "Memory of that node, idle", Measured: f[1], AtMost: 60})
+	r.add(row{What: "Memory of that node, idle", Measured: f[1], AtMost: 45})
 }
 
 func (r *run) hasChecked(node *nodetest.Server) bool {
