@@ -36,10 +36,18 @@ func (d *Daemon) startBroker(context.Context) error {
 		return err
 	}
 	d.users = append([]broker.User{d.local}, d.config.Users...)
-	d.broker, err = broker.Start(broker.Config{
+	config := broker.Config{
 		StoreDir: d.config.Home.Store(), Listen: listen, Users: d.users,
 		TLS: security, Cluster: d.config.Cluster, Log: d.config.Log,
-	})
+	}
+	d.broker, err = broker.Start(config)
+	if err != nil {
+		// Another home's node may have taken the port since it was found free.
+		config.Listen, _ = d.config.natsAddress()
+		if config.Listen != nil && config.Listen.Port != listen.Port {
+			d.broker, err = broker.Start(config)
+		}
+	}
 	if err != nil {
 		return err
 	}
