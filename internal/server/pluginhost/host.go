@@ -13,6 +13,7 @@ import (
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/api/plugin"
 	"github.com/lineage-node/lineage-node/events"
+	"github.com/lineage-node/lineage-node/internal/base/spare"
 	"github.com/lineage-node/lineage-node/internal/render/view"
 	"github.com/lineage-node/lineage-node/internal/server/ledger"
 	"github.com/lineage-node/lineage-node/internal/server/lookup"
@@ -102,7 +103,7 @@ func (h *Host) Route(ctx context.Context, hook *events.Hook, lineage api.Observe
 	defer cancel()
 	for _, r := range runs {
 		r.held.room = maxHeldBytes / len(runs)
-		go func() {
+		spare.Go(func() {
 			opening := plugin.Opening{Deferred: r.held}
 			opening.Surface, opening.StartedAt, opening.Lineage = plugin.SurfaceEvent, h.Engine.Now().UTC(), lineage
 			if deniable {
@@ -110,7 +111,7 @@ func (h *Host) Route(ctx context.Context, hook *events.Hook, lineage api.Observe
 			} else {
 				r.done <- r.Route(ctx, opening, hook)
 			}
-		}()
+		})
 	}
 	for _, r := range runs {
 		err := await(ctx, r.done)

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"sync"
 	"time"
+
+	"github.com/lineage-node/lineage-node/internal/base/spare"
 )
 
 // maxSocketPath is what every system allows.
@@ -92,7 +94,7 @@ func accept(listener net.Listener, serve func(net.Conn)) {
 			time.Sleep(10 * time.Millisecond) // out of file descriptors, for now
 			continue
 		}
-		go serve(client)
+		spare.Go(func() { serve(client) })
 	}
 }
 
