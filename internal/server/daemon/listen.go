@@ -31,7 +31,7 @@ func (c *Config) natsAddress() (*net.TCPAddr, error) {
 	}
 	defer listener.Close()                     // the server cannot be handed a listener
 	address := *listener.Addr().(*net.TCPAddr) //nolint:errcheck // it is a TCP listener
-	if address.Port != asked.Port { // any will do, so the server takes one that is free by then
+	if address.Port != asked.Port {            // any will do, so the server takes one that is free by then
 		address.Port = 0
 	}
 	return &address, nil
