@@ -82,6 +82,11 @@ func TestClusterArchivesAndWipedNodesCopyTheArchive(t *testing.T) {
 	}
 	d.judge(l, d.members[0])
 	for _, m := range d.members {
+		// On a busy machine, a node that has just come back may lose its majority once more.
+		d.await(m.name+" can be read", func() bool {
+			output, _ := m.Run("verify")
+			return !strings.Contains(output, journal.ErrNoQuorum.Error())
+		})
 		matches(t, m.Machine, 0)
 	}
 }
