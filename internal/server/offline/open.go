@@ -68,7 +68,7 @@ func OfExport(ctx context.Context, name string, stdin io.Reader, c Config) (*Nod
 	}
 	note := fmt.Sprintf("Read from %s, not from a node.", name)
 	if end != 0 {
-		note += fmt.Sprintf(" It ends %s, at %s", words.Relative(end.UTC(), now), words.Stamp(end.UTC()))
+		note += fmt.Sprintf(" Its last record is from %s, at %s", words.Relative(end.UTC(), now), words.Stamp(end.UTC()))
 		if moment.Time > end {
 			note += ", before the time that was asked for"
 		}
