@@ -19,18 +19,27 @@ type Commit struct {
 // since a time. The reflog tells them from commits that a pull or merge has brought.
 func (c *Checkout) OwnCommits(ctx context.Context, sinceHead string, since time.Time) (commits []Commit) {
 	entries, _ := c.list(ctx, "", "log", "--walk-reflogs", "-z", "--max-count=200", "--date=unix", "--format=%H %gd %gs")
-	for _, entry := range entries {
+	commits = readOwnCommits(entries, sinceHead, since)
+	for i, commit := range commits {
+		commits[i].Paths, _ = c.list(ctx, "", "diff-tree", "--root", "-r", "-z", "--name-only", "--no-commit-id", commit.ID, "--")
+	}
+	return commits
+}
+
+// readOwnCommits takes entries like "ID HEAD@{SECONDS} commit: SUBJECT".
+func readOwnCommits(reflog []string, sinceHead string, since time.Time) (commits []Commit) {
+	for _, entry := range reflog {
 		fields := strings.SplitN(entry, " ", 3)
 		if len(fields) < 3 {
 			continue
 		}
+		id, action := fields[0], fields[2]
 		seconds, _ := strconv.ParseInt(strings.Trim(fields[1], "HEAD@{}"), 10, 64)
-		if fields[0] == sinceHead || seconds < since.Unix() {
+		if id == sinceHead || seconds < since.Unix() {
 			break
 		}
-		if action := fields[2]; strings.HasPrefix(action, "commit") && !strings.HasPrefix(action, "commit (merge)") {
-			paths, _ := c.list(ctx, "", "diff-tree", "--root", "-r", "-z", "--name-only", "--no-commit-id", fields[0], "--")
-			commits = append(commits, Commit{fields[0], time.Unix(seconds, 0), paths})
+		if strings.HasPrefix(action, "commit") && !strings.HasPrefix(action, "commit (merge)") {
+			commits = append(commits, Commit{ID: id, At: time.Unix(seconds, 0)})
 		}
 	}
 	return commits

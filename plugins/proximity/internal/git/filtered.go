@@ -79,12 +79,18 @@ func (c *Checkout) stagedSizes(ctx context.Context, paths []string) (map[string]
 		if err != nil {
 			return nil, err
 		}
-		for _, entry := range indexEntry.FindAllStringSubmatch(output, -1) {
-			size, _ := strconv.ParseUint(entry[2], 10, 32)
-			sizes[entry[1]] = uint32(size)
-		}
+		maps.Copy(sizes, readStagedSizes(output))
 	}
 	return sizes, nil
+}
+
+func readStagedSizes(output string) map[string]uint32 {
+	sizes := map[string]uint32{}
+	for _, entry := range indexEntry.FindAllStringSubmatch(output, -1) {
+		size, _ := strconv.ParseUint(entry[2], 10, 32)
+		sizes[entry[1]] = uint32(size)
+	}
+	return sizes
 }
 
 // compareWithPointer does without Git LFS, which stores a pointer that names the file's digest.

@@ -2,9 +2,11 @@ package git
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 // quoted writes a name as git does in a patch.
@@ -100,6 +102,41 @@ func FuzzStatus(f *testing.F) {
 		}
 		if s.Head != "head" || s.Branch != "main" || !slices.Equal(s.Dirty, want) || rewritten[name] != "b" {
 			t.Fatalf("it is read as %+v and %v", s, rewritten)
+		}
+	})
+}
+
+// No name takes the size of the file before or after it.
+func FuzzStagedSizes(f *testing.F) {
+	f.Add("logo.png", uint32(7))
+	f.Add("  size: 9\tflags: 0\n", uint32(0))
+	f.Add("\xff\n", uint32(1<<32-1))
+	f.Fuzz(func(t *testing.T, name string, size uint32) {
+		readStagedSizes(name)
+		if name == "" || strings.ContainsRune(name, 0) || name == "first" || name == "last" {
+			return
+		}
+		entry := func(name string, size uint32) string {
+			return fmt.Sprintf("%s\x00  ctime: 1:2\n  mtime: 1:2\n  dev: 3\tino: 4\n  uid: 0\tgid: 0\n  size: %d\tflags: 0\n", name, size)
+		}
+		sizes := readStagedSizes(entry("first", 1) + entry(name, size) + entry("last", 2))
+		if !maps.Equal(sizes, map[string]uint32{"first": 1, name: size, "last": 2}) {
+			t.Fatalf("the sizes are read as %v", sizes)
+		}
+	})
+}
+
+// No subject makes a pulled commit pass for the worktree's own, or hides one that is.
+func FuzzReflog(f *testing.F) {
+	f.Add("Add a cart")
+	f.Add("commit (merge): x HEAD@{1} commit")
+	f.Fuzz(func(t *testing.T, subject string) {
+		since := time.Unix(10, 0)
+		readOwnCommits([]string{subject}, "base", since)
+		reflog := []string{"pulled HEAD@{13} pull: " + subject, "own HEAD@{12} commit: " + subject, "base HEAD@{11} commit: " + subject}
+		commits := readOwnCommits(reflog, "base", since)
+		if len(commits) != 1 || commits[0].ID != "own" || commits[0].At.Unix() != 12 {
+			t.Fatalf("its own commits are read as %+v", commits)
 		}
 	})
 }
