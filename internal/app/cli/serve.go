@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -71,15 +70,8 @@ LINEAGE_CLUSTER_ADDR, LINEAGE_CLUSTER_PEERS and LINEAGE_CLUSTER_SECRET. See docs
 	return command
 }
 
-// leastThreads leaves a hook a thread while a large query and the collector each keep one busy. The
-// system lets it run at once, where Go would have it wait for their time slices to end.
-const leastThreads = 4
-
 // serve runs a node until a signal stops it, or returns why it could not go on.
 func serve(ctx context.Context, config daemon.Config) error {
-	if os.Getenv("GOMAXPROCS") == "" && runtime.GOMAXPROCS(0) < leastThreads {
-		runtime.GOMAXPROCS(leastThreads)
-	}
 	// Unhandled, the loss of the log's reader would end the node without a word.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	// The kernel also hangs up on a paused process whose starter exits, so only a terminal's counts.

@@ -90,7 +90,7 @@ func Start(ctx context.Context, config Config) (*Daemon, error) {
 	steps := []func(context.Context) error{
 		d.lockHome, d.startBroker, d.checkReplica, d.openJournal, // the state
 		d.startNode, d.startWeb, d.startService, d.announce, // requests
-		d.startChores, d.watchHosts, d.startKeeper, d.startAudit, d.startHistorian, d.tendMemory, // upkeep
+		d.startChores, d.watchHosts, d.startKeeper, d.startAudit, d.startHistorian, d.tendMemory, d.tendThreads, // upkeep
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
@@ -203,7 +203,7 @@ func (d *Daemon) openJournal(ctx context.Context) error {
 		return err
 	}
 	d.closers = append(d.closers, d.engine.Close)
-	d.turns = newTurns(d.engine)
+	d.turns = newTurns(d.stateIsLarge)
 	d.inBackground(d.revive)
 	d.inBackground(d.watchReplica)
 	return nil

@@ -6,8 +6,6 @@ import (
 	"time"
 
 	"github.com/lineage-node/lineage-node/internal/base/pause"
-	"github.com/lineage-node/lineage-node/internal/storage/engine"
-	"github.com/lineage-node/lineage-node/projections"
 )
 
 func (d *Daemon) tendMemory(context.Context) error {
@@ -36,41 +34,5 @@ func (d *Daemon) releaseWhenIdle(ctx context.Context) {
 		if spells == 1 || spells == 2 {
 			debug.FreeOSMemory()
 		}
-	}
-}
-
-const (
-	// largeState is the number of entities from which a second copy of the state matters.
-	largeState = 20_000
-	// jobGCPercent lets the heap grow by so much between collections. Go's default lets it double.
-	jobGCPercent = 30
-)
-
-// turns keeps down the memory of the background jobs, each of which folds a state of its own. While
-// that is large they run one at a time, and garbage is collected sooner.
-type turns struct {
-	engine *engine.Engine
-	taken  chan struct{}
-}
-
-func newTurns(e *engine.Engine) *turns { return &turns{engine: e, taken: make(chan struct{}, 1)} }
-
-// await returns when the job may begin, or ctx has ended.
-func (t *turns) await(ctx context.Context) (end func()) {
-	var entities int
-	t.engine.View(func(f *projections.Fold) { entities = f.Len() })
-	if entities < largeState {
-		return func() {}
-	}
-	select {
-	case t.taken <- struct{}{}:
-	case <-ctx.Done():
-		return func() {}
-	}
-	usual := debug.SetGCPercent(jobGCPercent)
-	return func() {
-		debug.FreeOSMemory()
-		debug.SetGCPercent(usual)
-		<-t.taken
 	}
 }
