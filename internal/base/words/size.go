@@ -18,6 +18,17 @@ func Size(bytes uint64) string {
 	return Number((bytes+1023)>>10) + " KiB"
 }
 
+// SizeLimit gives a size that the user has chosen, in decimal units if it is a round number of those.
+func SizeLimit(bytes uint64) string {
+	switch {
+	case bytes%1e9 == 0:
+		return Number(bytes/1e9) + " GB"
+	case bytes%1e6 == 0:
+		return Number(bytes/1e6) + " MB"
+	}
+	return Size(bytes)
+}
+
 var sizeUnits = map[string]float64{
 	"kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12,
 	"k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40,

@@ -13,6 +13,15 @@ func TestParseSize(t *testing.T) {
 	}
 }
 
+func TestALimitIsWordedInTheUnitsThatWereTyped(t *testing.T) {
+	for typed, want := range map[string]string{"2GB": "2 GB", "1.5GB": "1,500 MB", "500MB": "500 MB", "2GiB": "2 GiB", "500MiB": "500 MiB"} {
+		bytes, _ := ParseSize(typed)
+		if got := SizeLimit(bytes); got != want {
+			t.Errorf("%s is worded as %s, want %s", typed, got, want)
+		}
+	}
+}
+
 func FuzzParseSize(f *testing.F) {
 	f.Add("1.5 GiB")
 	f.Fuzz(func(t *testing.T, text string) {

@@ -19,7 +19,7 @@ func Kept(d api.Disk) string {
 		limits = append(limits, "after "+words.Count(d.KeepDays, "day"))
 	}
 	if d.KeepBytes > 0 {
-		limits = append(limits, "beyond "+words.Size(d.KeepBytes))
+		limits = append(limits, "beyond "+words.SizeLimit(d.KeepBytes))
 	}
 	if len(limits) == 0 {
 		return "all history is kept"
