@@ -20,20 +20,29 @@ func lockingNode(dir home.Home) int {
 	if err != nil {
 		return 0
 	}
-	inode := fmt.Sprint(":", lock.Sys().(*syscall.Stat_t).Ino) //nolint:errcheck // so it is on Linux
+	inode := lock.Sys().(*syscall.Stat_t).Ino //nolint:errcheck // so it is on Linux
 	locks, _ := os.ReadFile("/proc/locks")
-	for line := range strings.Lines(string(locks)) {
-		// 1: FLOCK ADVISORY WRITE PID MAJOR:MINOR:INODE 0 EOF
-		fields := strings.Fields(line)
-		if len(fields) < 6 || fields[3] != "WRITE" || !strings.HasSuffix(fields[5], inode) {
-			continue
-		}
-		pid, _ := strconv.Atoi(fields[4])
+	for _, pid := range lockHolders(string(locks), inode) {
 		if isServing(pid) && hasOpen(pid, lock) {
 			return pid
 		}
 	}
 	return 0
+}
+
+// lockHolders lists the processes that have a write lock on a file of this number, given /proc/locks.
+func lockHolders(locks string, inode uint64) (pids []int) {
+	for line := range strings.Lines(locks) {
+		// 1: FLOCK ADVISORY WRITE PID MAJOR:MINOR:INODE 0 EOF
+		fields := strings.Fields(line)
+		if len(fields) < 6 || fields[3] != "WRITE" || !strings.HasSuffix(fields[5], fmt.Sprint(":", inode)) {
+			continue
+		}
+		if pid, err := strconv.Atoi(fields[4]); err == nil && pid > 0 {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
 }
 
 func isServing(pid int) bool {

@@ -3,6 +3,7 @@ package broker
 import (
 	"bufio"
 	"encoding/binary"
+	"io"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -37,7 +38,7 @@ func dropUnsafeIndexes(storeDir string, log *slog.Logger) error {
 		folder := filepath.Dir(path)
 		entries, _ := os.ReadDir(folder)
 		damaged := slices.IndexFunc(entries, func(entry fs.DirEntry) bool {
-			return filepath.Ext(entry.Name()) == ".blk" && leaps(filepath.Join(folder, entry.Name()))
+			return filepath.Ext(entry.Name()) == ".blk" && blockLeaps(filepath.Join(folder, entry.Name()))
 		})
 		if damaged < 0 {
 			return nil
@@ -47,15 +48,19 @@ func dropUnsafeIndexes(storeDir string, log *slog.Logger) error {
 	})
 }
 
-// leaps reports whether a sequence in a block is more than maxLeap beyond those before it.
-// It stops where the records can no longer be told apart, since JetStream notices that by itself.
-func leaps(block string) bool {
-	file, err := os.Open(block)
+func blockLeaps(path string) bool {
+	file, err := os.Open(path)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
-	records := bufio.NewReaderSize(file, 64<<10)
+	return leaps(file)
+}
+
+// leaps reports whether a sequence in a block is more than maxLeap beyond those before it.
+// It stops where the records can no longer be told apart, since JetStream notices that by itself.
+func leaps(block io.Reader) bool {
+	records := bufio.NewReaderSize(block, 64<<10)
 	var highest uint64
 	for {
 		header, err := records.Peek(lengthBytes + sequenceBytes)
