@@ -51,7 +51,7 @@ LINEAGE_CLUSTER_ADDR, LINEAGE_CLUSTER_PEERS and LINEAGE_CLUSTER_SECRET. See docs
 		config := daemon.Config{
 			Home: dir, NATSAddr: os.Getenv("LINEAGE_NATS_ADDR"), HTTPAddr: os.Getenv("LINEAGE_HTTP_ADDR"),
 			Access: access, Cluster: cluster, Extensions: a.extensions, Log: a.logger(a.stderr),
-			ManualArchive: os.Getenv("LINEAGE_AUTOARCHIVE") == "0",
+			ManualArchive: os.Getenv("LINEAGE_AUTOARCHIVE") == "0", OwnsProcess: true,
 		}
 		config.Program, _ = os.Executable() // it only adds a hint to questions
 		if background {

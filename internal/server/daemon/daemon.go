@@ -40,6 +40,8 @@ type Config struct {
 	Extensions
 	// ManualArchive leaves the records in the store until the archive command moves them.
 	ManualArchive bool
+	// OwnsProcess lets the node choose how many threads the process runs.
+	OwnsProcess bool
 	// Rules, Now and Log default to the released rules, the system's clock and silence.
 	Rules *projections.Rules
 	Now   func() time.Time

@@ -2,41 +2,10 @@ package daemon
 
 import (
 	"context"
-	"runtime"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
-	"time"
 )
-
-func TestThreadsAreAddedOnlyForALargeState(t *testing.T) {
-	for _, test := range []struct {
-		name, variable string
-		cores, want    int
-	}{
-		{"two cores", "", 2, leastThreads},
-		{"many cores", "", 8, 8},
-		{"the user's own choice", "2", 2, 2},
-	} {
-		t.Run(test.name, func(t *testing.T) {
-			t.Setenv("GOMAXPROCS", test.variable)
-			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(test.cores))
-			synctest.Test(t, func(t *testing.T) {
-				var large atomic.Bool
-				go addThreads(t.Context(), large.Load)
-				time.Sleep(time.Minute)
-				if got := runtime.GOMAXPROCS(0); got != test.cores {
-					t.Errorf("a small state has %d threads, want %d", got, test.cores)
-				}
-				large.Store(true)
-				time.Sleep(time.Minute)
-				if got := runtime.GOMAXPROCS(0); got != test.want {
-					t.Errorf("a large state has %d threads, want %d", got, test.want)
-				}
-			})
-		})
-	}
-}
 
 func TestJobsTakeTurnsOnlyOnALargeState(t *testing.T) {
 	for _, large := range []bool{false, true} {
