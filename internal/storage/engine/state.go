@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/lineage-node/lineage-node/api"
 	"github.com/lineage-node/lineage-node/events"
@@ -26,6 +27,8 @@ type state struct {
 	pending pending
 	// recent holds the state at two places shortly before the end, older first, for a look at the last records.
 	recent [2]replay.Cursor
+	// foldTime is how long all folding has taken since the node started.
+	foldTime time.Duration
 	// inFlight is the pack being appended, whose submitters wait for its outcomes.
 	inFlight  *pack
 	observers []Observer
@@ -66,6 +69,12 @@ func (s *state) observe(observer Observer) (position uint64) {
 	return s.cursor.Position
 }
 
+func (s *state) timeFolding() time.Duration {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.foldTime
+}
+
 func (s *state) nextMove() <-chan struct{} {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
@@ -97,6 +106,7 @@ func (s *state) setInFlight(p *pack) (end journal.Boundary) {
 func (s *state) apply(m journal.Message) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	began := time.Now()
 	switch p := s.inFlight; {
 	case s.failure != nil || m.Sequence <= s.cursor.Sequence:
 		return s.failure
@@ -112,6 +122,7 @@ func (s *state) apply(m journal.Message) (err error) {
 	if err != nil {
 		return s.failLocked(s.config.damaged(s.cursor.Position+1, err))
 	}
+	s.foldTime += time.Since(began)
 	if s.recent[1].Fold == nil || s.cursor.Position-s.recent[1].Position >= recentRecords {
 		s.recent = [2]replay.Cursor{s.recent[1], s.cursor.Fork()}
 	}
