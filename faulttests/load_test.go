@@ -237,10 +237,14 @@ func (w *worker) forward(call *hookCall, payload []byte) {
 	}
 }
 
+// treesUntil is the last of a worker's notices that may be for a tree. Those stay open, and each makes
+// every later hook of the tree dearer, so an endless run of them would come to a halt.
+const treesUntil = 1000
+
 // anyRecipient is one conversation, or now and then a whole tree.
 func (w *worker) anyRecipient() agent {
 	to := w.agents[w.dice.IntN(len(w.agents))]
-	if w.dice.IntN(4) == 0 {
+	if w.dice.IntN(4) == 0 && w.notices < treesUntil {
 		return agent{root: to.root}
 	}
 	return agent{conversation: to.conversation}

@@ -114,16 +114,18 @@ const patience = 30 * time.Second
 // Eventually waits for something to become true, and ends the test if it does not.
 func Eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	within(t, patience, what, holds)
+	if !within(patience, holds) {
+		t.Fatalf("timed out waiting until %s", what)
+	}
 }
 
-func within(t testing.TB, limit time.Duration, what string, holds func() bool) {
-	t.Helper()
+func within(limit time.Duration, holds func() bool) bool {
 	for deadline := time.Now().Add(limit); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatalf("timed out waiting until %s", what)
+			return false
 		}
 	}
+	return true
 }
 
 // TempDir is the test's own folder, with symbolic links resolved as a hook would resolve them.

@@ -104,6 +104,13 @@ func (p *Process) describeEnd() string {
 	return fmt.Sprintf("process %d, %s. Its log:\n%s", p.Pid, p.state, p.Log())
 }
 
+// dump ends a node that hangs, and describes it with the stacks that Go then prints.
+func (p *Process) dump() string {
+	p.judged.Store(true)
+	p.end(syscall.SIGQUIT)
+	return p.describeEnd()
+}
+
 // AwaitExit waits for a node that should end by itself, and returns its exit code.
 func (p *Process) AwaitExit() int {
 	p.t.Helper()

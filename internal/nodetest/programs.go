@@ -144,13 +144,16 @@ func (m *Machine) Launch(command *exec.Cmd) *Server {
 	m.t.Helper()
 	s := &Server{Process: StartProcess(m.t, command)}
 	m.latest.Store(s.Process)
-	within(m.t, m.Patience, "the node is ready", func() bool {
+	ready := within(m.Patience, func() bool {
 		if s.Exited() {
 			m.t.Fatal("the node ended before it was ready")
 		}
 		endpoint, _ := m.Home.Endpoint()
 		return endpoint.PID == s.Pid
 	})
+	if !ready {
+		m.t.Fatalf("the node is not ready after %s: %s", m.Patience, s.dump())
+	}
 	var err error
 	s.Client, err = client.Connect(client.Config{Home: string(m.Home)})
 	Check(m.t, err)
