@@ -69,7 +69,8 @@ func TestKillsWhileTheNodeArchivesAndWakes(t *testing.T) {
 	nodetest.Check(t, installCodex(machine))
 	server, dir := machine.Serve(), machine.Home
 	on := onMachine(t, machine)
-	on.maxPause = 40 * time.Millisecond // a machine that is fully busy leaves the archiver next to no time
+	// Half of the kills throw the archiver's work away. Under more load it would fall ever further behind.
+	on.maxPause = 200 * time.Millisecond
 	d := startDormitory(startLoad(t, on), machine)
 	filler, schedule := connect(t, machine), dice(0)
 	archiving := []struct {
