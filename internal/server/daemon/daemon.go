@@ -185,7 +185,7 @@ func (d *Daemon) openJournal(ctx context.Context) error {
 	c := d.config
 	var stream *journal.Journal
 	if c.Cluster.Enabled() {
-		stream, err = journal.Join(ctx, conn, c.Home, c.Cluster.Name, d.broker.Following, c.Log)
+		stream, err = journal.Join(ctx, conn, c.Home, c.Cluster.Name, d.broker, c.Log)
 	} else {
 		stream, err = journal.Open(ctx, conn, c.Home)
 	}

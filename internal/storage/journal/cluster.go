@@ -37,22 +37,29 @@ type Cluster struct {
 	Name string
 	js   jetstream.JetStream
 	log  *slog.Logger
-	// following names the leader of this node's replica, unless that is this node or nobody.
-	following func() string
+	own  Replica
 	// group is the replicas as the leader last described them.
 	group    atomic.Pointer[jetstream.ClusterInfo]
 	warnOnce sync.Once
 }
 
+// Replica is this node's own copy of the stream. JetStream's API tells only of the leader's.
+type Replica interface {
+	// Following names its leader, unless that is this node or nobody.
+	Following() string
+	// Last is the sequence of its newest message.
+	Last() uint64
+}
+
 // Join is [Open] for the named node of a cluster. It waits until the stream has a leader. A new
 // stream needs every node; after that, a majority will do. A home that lacks what the others
 // have archived gets a copy of it.
-func Join(ctx context.Context, conn *nats.Conn, dir home.Home, name string, following func() string, log *slog.Logger) (*Journal, error) {
+func Join(ctx context.Context, conn *nats.Conn, dir home.Home, name string, own Replica, log *slog.Logger) (*Journal, error) {
 	js, err := jetstream.New(conn)
 	if err != nil {
 		return nil, err
 	}
-	j := &Journal{js: js, home: dir, cluster: &Cluster{Name: name, js: js, log: log, following: following}}
+	j := &Journal{js: js, home: dir, cluster: &Cluster{Name: name, js: js, log: log, own: own}}
 	if _, err := conn.Subscribe(followingSubject, j.cluster.tellFollowing); err != nil {
 		return nil, err
 	}

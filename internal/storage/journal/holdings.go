@@ -24,6 +24,8 @@ type holdings struct {
 	Node        string   `json:"node"`
 	Base        Boundary `json:"base"`
 	FirstAtHand uint64   `json:"firstAtHand"`
+	// Replicated is the last message in the node's own replica.
+	Replicated uint64 `json:"replicated"`
 	// HasRun tells a node's own archive from an import.
 	HasRun bool `json:"hasRun"`
 }
@@ -35,6 +37,7 @@ func (j *Journal) shareArchive() error {
 		base := Base(j.home)
 		_, markErr := os.Stat(j.home.Mark())
 		own := holdings{Node: j.cluster.Name, Base: base, FirstAtHand: firstAtHand(base, j.home), HasRun: markErr == nil}
+		own.Replicated = j.cluster.own.Last()
 		if data, err := json.Marshal(own); err == nil {
 			_ = m.Respond(data) // the asker tries again
 		}
@@ -70,28 +73,32 @@ func (c *Cluster) askHoldings(ctx context.Context) (nodes []holdings) {
 	return nodes
 }
 
-// trimReplicas does nothing while a node is away. Nor while a replica is catching up, which would be
-// left with a hole for a moment, and take that for damage.
-func (j *Journal) trimReplicas(ctx context.Context, own Boundary, shape Shape) error {
-	isBehind := func(p *jetstream.PeerInfo) bool { return !p.Current }
-	if !j.cluster.Leads() || slices.ContainsFunc(j.cluster.group.Load().Replicas, isBehind) {
-		return nil
-	}
-	nodes := j.cluster.askHoldings(ctx)
+// heldByAll is the last message of a journal that every node has both archived and replicated. A replica
+// that is catching up would be left with a hole by the loss of a later one, and take that for damage.
+// It is 0 while a node is away.
+func heldByAll(nodes []holdings, journal string) uint64 {
 	if len(nodes) < api.ClusterSize {
-		return nil
+		return 0
 	}
-	archived := own.Sequence
+	held := nodes[0].Base.Sequence
 	for _, h := range nodes {
-		if h.Base.Journal != own.Journal {
-			return nil
+		if h.Base.Journal != journal {
+			return 0
 		}
-		archived = min(archived, h.Base.Sequence)
+		held = min(held, h.Base.Sequence, h.Replicated)
 	}
-	if archived < shape.First {
+	return held
+}
+
+func (j *Journal) trimReplicas(ctx context.Context, own Boundary, shape Shape) error {
+	if !j.cluster.Leads() {
 		return nil
 	}
-	if err := j.stream.Purge(ctx, jetstream.WithPurgeSequence(archived+1)); err != nil {
+	held := heldByAll(j.cluster.askHoldings(ctx), own.Journal)
+	if held == 0 || held < shape.First {
+		return nil
+	}
+	if err := j.stream.Purge(ctx, jetstream.WithPurgeSequence(held+1)); err != nil {
 		return fmt.Errorf("drop the archived messages: %w", err)
 	}
 	return nil

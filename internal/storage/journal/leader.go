@@ -45,7 +45,7 @@ func isFrom(leader string, group *jetstream.ClusterInfo) bool {
 
 // followed names the leader of some follower: of this node, if it is one.
 func (c *Cluster) followed(ctx context.Context) (string, error) {
-	if leader := c.following(); leader != "" {
+	if leader := c.own.Following(); leader != "" {
 		return leader, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, attemptTimeout/2)
@@ -59,7 +59,7 @@ func (c *Cluster) followed(ctx context.Context) (string, error) {
 
 // tellFollowing answers another node's question of whom this one follows.
 func (c *Cluster) tellFollowing(m *nats.Msg) {
-	if leader := c.following(); leader != "" {
+	if leader := c.own.Following(); leader != "" {
 		_ = m.Respond([]byte(leader)) // the asker tries again
 	}
 }
