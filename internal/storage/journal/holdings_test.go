@@ -16,7 +16,7 @@ func TestTheStreamDropsOnlyWhatEveryNodeHolds(t *testing.T) {
 		"another journal's archive":        {[]holdings{node("k", 80, 100)}, 0},
 		"a node that is away":              {nil, 0},
 	} {
-		nodes := append(test.others, node("j", 90, 100), node("j", 70, 100))
+		nodes := append([]holdings{node("j", 90, 100), node("j", 70, 100)}, test.others...)
 		if got := heldByAll(nodes, "j"); got != test.want {
 			t.Errorf("with %s it drops up to %d, want %d", name, got, test.want)
 		}
