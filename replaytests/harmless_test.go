@@ -127,9 +127,10 @@ func TestEveryPrefixVerifies(t *testing.T) {
 			t.Errorf("a fault in the last record of a prefix gives %+v", d)
 		}
 		node := nodetest.Start(t, daemon.Config{Home: imported(t, prefix.String())})
-		if report := mustMatch(t, sealed(t, node)); len(report.NotCompared) > 0 {
-			t.Errorf("importing a prefix lost evidence: %s", report)
-		}
+		// The node expires the old notices as it starts, and that record may come just after a seal.
+		nodetest.Eventually(t, "all of the imported prefix has its evidence", func() bool {
+			return len(mustMatch(t, sealed(t, node)).NotCompared) == 0
+		})
 	}
 }
 
